@@ -10,16 +10,22 @@
 #ifndef DWF_DWF_H
 #define DWF_DWF_H
 
+#include "dwf/access.h"
 #include "dwf/base.h"
 #include "dwf/comm.h"
 #include "dwf/fermion.h"
+#include "dwf/field.h"
 #include "dwf/gauge.h"
+#include "dwf/heatbath.h"
 #include "dwf/hop.h"
 #include "dwf/io.h"
 #include "dwf/lattice.h"
 #include "dwf/layout.h"
 #include "dwf/operator.h"
+#include "dwf/random.h"
 #include "dwf/solver.h"
+#include "dwf/source.h"
+#include "dwf/stencil.h"
 #include "dwf/sum.h"
 
 #endif

@@ -28,4 +28,9 @@ DWF_API dwf_status dwf_gauge_export_sites(const dwf_gauge *gauge, dwf_site_sink 
 DWF_API dwf_status dwf_gauge_plaquette(const dwf_gauge *gauge, double *plaquette);
 DWF_API dwf_status dwf_gauge_link_trace(const dwf_gauge *gauge, double *link_trace);
 
+/* The distance from SU(3): the largest modulus of an element of U U^+ - 1, and of det U - 1, over
+ * all links. Both are NaN if a link holds one. */
+DWF_API dwf_status dwf_gauge_su3_distance(const dwf_gauge *gauge, double *unitarity,
+                                          double *determinant);
+
 #endif
