@@ -13,6 +13,7 @@
 #include "dwf/access.h"
 #include "dwf/base.h"
 #include "dwf/comm.h"
+#include "dwf/config.h"
 #include "dwf/fermion.h"
 #include "dwf/field.h"
 #include "dwf/gauge.h"

@@ -1,0 +1,23 @@
+# Compiler flags. They hold in this directory and below, so none reaches a project that embeds it.
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra $<$<BOOL:${DWF_WERROR}>:-Werror>)
+
+# Exact sums, NaN checks and the same bits everywhere all need IEEE arithmetic as written. The
+# host's flags are edited as well as overridden, since at link time they would add start-up code
+# that flushes denormals in every program that loads the shared library.
+foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
+  string(REPLACE "-Ofast" "-O3" CMAKE_C_FLAGS${suffix} "${CMAKE_C_FLAGS${suffix}}")
+  string(REGEX REPLACE "-f(fast-math|unsafe-math-optimizations)" ""
+         CMAKE_C_FLAGS${suffix} "${CMAKE_C_FLAGS${suffix}}")
+endforeach()
+add_compile_options(-fno-fast-math -ffp-contract=off)
+
+# A host that names no build type still wants fast kernels.
+add_compile_options($<$<CONFIG:>:-O3>)
+
+if(DWF_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
