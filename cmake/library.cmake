@@ -17,6 +17,8 @@ target_link_libraries(dwf_objects PRIVATE ${private_libraries} dwf_transports)
 foreach(folder core comm threading simd lattice dirac solver gauge io)
   add_subdirectory(src/${folder})
 endforeach()
+target_sources(dwf_objects PRIVATE $<${DWF_HAVE_MPI}:${PROJECT_SOURCE_DIR}/src/comm/mpi.c>
+                                   $<${DWF_HAVE_QMP}:${PROJECT_SOURCE_DIR}/src/comm/qmp.c>)
 
 add_library(dwf_shared SHARED $<TARGET_OBJECTS:dwf_objects>)
 add_library(dwf_static STATIC $<TARGET_OBJECTS:dwf_objects>)
