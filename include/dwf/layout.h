@@ -35,7 +35,8 @@ typedef struct dwf_layout {
     uint64_t reserved[8];
 } dwf_layout;
 
-/* Per-site callbacks. `x` is global, and `values` holds all slices of the site, [slice][...]. */
+/* Per-site callbacks. `x` is global, and `values` holds all slices of the site, [slice][...].
+ * A source finds them zero. */
 typedef void (*dwf_site_source)(const int x[4], double *values, void *user);
 typedef void (*dwf_site_sink)(const int x[4], const double *values, void *user);
 

@@ -1,1 +1,1 @@
-target_sources(dwf_objects PRIVATE status.c)
+target_sources(dwf_objects PRIVATE caches.c memory.c status.c sum.c)

@@ -20,7 +20,7 @@ struct dwf_gauge {
 
 dwf_gauge *dwf_gauge_retain(const dwf_gauge *gauge);
 
-/* Every rank calls this after writing links. */
+/* Every rank calls this after writing all its links. They are then no longer spoilt. */
 void dwf_gauge_changed(dwf_gauge *gauge);
 
 /* Refuses NULL, and links that are spoilt. */

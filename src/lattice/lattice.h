@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 
+#include "core/caches.h"
 #include "lattice/geometry.h"
 #include "threading/team.h"
 
@@ -15,9 +16,22 @@ struct dwf_lattice {
     dwf_comm *comm;
     dwf_geometry geometry;
     dwf_team team;
+    dwf_caches caches;
+    dwf_isa isa;
+    dwf_order order;
+    int tile[2]; /* extents in y and z, for DWF_ORDER_TILED */
+    bool prefetches;
+    dwf_switch streaming;
+
+    pthread_mutex_t lock;   /* for what follows */
+    struct dwf_walk *walks; /* one for each parity; made with the first fermion field */
+    dwf_counters counters;
 };
 
 dwf_lattice *dwf_lattice_retain(dwf_lattice *lattice);
+
+/* Refuses a block of more than DWF_MAX_LOCAL_SITES. */
+dwf_status dwf_lattice_check_size(const dwf_lattice *lattice);
 
 /* Adds to the lattice's counters. Any thread may call it. */
 void dwf_lattice_count(dwf_lattice *lattice, const dwf_counters *more);
