@@ -14,7 +14,7 @@ target_include_directories(dwf_objects PRIVATE ${public_includes} src)
 target_include_directories(dwf_objects SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(dwf_objects PRIVATE DWF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dwf_objects PRIVATE ${private_libraries} dwf_transports)
-foreach(folder core comm threading simd lattice dirac solver gauge io)
+foreach(folder core comm threading simd lattice dirac solver stencil gauge io)
   add_subdirectory(src/${folder})
 endforeach()
 target_sources(dwf_objects PRIVATE $<${DWF_HAVE_MPI}:${PROJECT_SOURCE_DIR}/src/comm/mpi.c>

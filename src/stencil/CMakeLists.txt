@@ -1,0 +1,2 @@
+target_sources(dwf_objects PRIVATE
+  access.c apply.c field.c field_access.c ghosts.c peers.c plan.c round.c route.c runs.c)
