@@ -1,0 +1,9 @@
+/* Results as tables, for people. */
+#ifndef BENCH_REPORT_H
+#define BENCH_REPORT_H
+
+#include <jansson.h>
+
+void print_results(const json_t *results);
+
+#endif
