@@ -40,12 +40,17 @@ static void abort_mpi(int code)
 #endif
 
 #if DWF_HAVE_QMP
-static dwf_status start_qmp(dwf_comm **comm)
+void start_test_qmp(void)
 {
     int argc = 1;
     char *arguments[] = {"test", NULL}, **argv = arguments;
     QMP_thread_level_t provided = QMP_THREAD_SINGLE;
     QMP_init_msg_passing(&argc, &argv, QMP_THREAD_FUNNELED, &provided);
+}
+
+static dwf_status start_qmp(dwf_comm **comm)
+{
+    start_test_qmp();
     return dwf_comm_create_qmp(comm);
 }
 #endif

@@ -24,6 +24,9 @@
 /* The ranks that run the tests; NULL on a single process. */
 dwf_comm *test_comm(void);
 
+/* For a test that plays the host itself. Only where DWF_HAVE_QMP is 1. */
+void start_test_qmp(void);
+
 int run_tests_on_ranks(const struct CMUnitTest *tests, size_t count, int argc, char **argv);
 #define RUN_TESTS(tests, argc, argv)                                                               \
     run_tests_on_ranks(tests, sizeof(tests) / sizeof((tests)[0]), argc, argv)
