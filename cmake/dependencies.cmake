@@ -1,4 +1,5 @@
-# Finds what the build needs. It sets DWF_HAVE_MPI and DWF_HAVE_QMP to 0 or 1, and defines
+# Finds what the build needs. It caches DWF_HAVE_MPI and DWF_HAVE_QMP as 0 or 1, so that a project
+# that embeds this one sees them too, and defines
 #   dwf_transports  MPI and QMP as far as they are built in, for programs that start them
 #   dwf_jansson     JSON, for the programs alone
 find_package(OpenMP REQUIRED COMPONENTS C)
@@ -15,10 +16,10 @@ macro(dwf_find_transport package)
     find_package(${package} REQUIRED ${ARGN})
   endif()
   if(wanted AND ${package}_FOUND)
-    set(DWF_HAVE_${package} 1)
+    set(DWF_HAVE_${package} 1 CACHE INTERNAL "")
     message(STATUS "libdwf: with ${package}")
   else()
-    set(DWF_HAVE_${package} 0)
+    set(DWF_HAVE_${package} 0 CACHE INTERNAL "")
     message(STATUS "libdwf: without ${package}")
   endif()
 endmacro()
