@@ -1,0 +1,1 @@
+target_sources(dwf_objects PRIVATE hop.c links.c)

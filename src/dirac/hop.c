@@ -1,0 +1,136 @@
+#include "dirac/hop.h"
+
+#include <math.h>
+
+#include "core/memory.h"
+#include "core/status.h"
+#include "lattice/walk.h"
+
+dwf_boundary dwf_boundary_phases(const dwf_complex phases[4])
+{
+    if (!phases)
+        return (dwf_boundary){0};
+    return (dwf_boundary){{phases[0], phases[1], phases[2], phases[3]}, true};
+}
+
+dwf_boundary dwf_boundary_periodic(void)
+{
+    return dwf_boundary_phases((dwf_complex[]){{1, 0}, {1, 0}, {1, 0}, {1, 0}});
+}
+
+dwf_boundary dwf_boundary_antiperiodic_time(void)
+{
+    return dwf_boundary_phases((dwf_complex[]){{1, 0}, {1, 0}, {1, 0}, {-1, 0}});
+}
+
+dwf_status dwf_boundary_check(const dwf_boundary *boundary)
+{
+    DWF_REQUIRE(boundary->is_set, "the boundary phases were never set: use dwf_boundary_periodic, "
+                                  "dwf_boundary_antiperiodic_time or dwf_boundary_phases");
+    for (int mu = 0; mu < 4; mu++)
+        DWF_REQUIRE(isfinite(boundary->phases[mu].re) && isfinite(boundary->phases[mu].im),
+                    "the boundary phase in %c is not finite", "xyzt"[mu]);
+    return DWF_OK;
+}
+
+dwf_status dwf_hop_create(dwf_hop **hop, const dwf_gauge *gauge, dwf_boundary boundary)
+{
+    DWF_REQUIRE(hop, "the place for the new hop is NULL");
+    *hop = NULL;
+    DWF_REQUIRE(gauge, "the gauge field is NULL");
+    dwf_hop *made = dwf_allocate_zeroed(1, sizeof *made, "a hop");
+    const dwf_status status = dwf_comm_agree(
+        gauge->lattice->comm, made ? dwf_boundary_check(&boundary) : DWF_ERROR_MEMORY);
+    if (!made || status != DWF_OK) {
+        dwf_free(made);
+        return status;
+    }
+    made->gauge = dwf_gauge_retain(gauge);
+    made->boundary = boundary;
+    pthread_mutex_init(&made->lock, NULL);
+    *hop = made;
+    return DWF_OK;
+}
+
+void dwf_hop_destroy(dwf_hop *hop)
+{
+    if (!hop)
+        return;
+    for (size_t i = 0; i < sizeof hop->links / sizeof *hop->links; i++)
+        dwf_free(hop->links[i].data);
+    pthread_mutex_destroy(&hop->lock);
+    dwf_gauge_destroy(hop->gauge);
+    dwf_free(hop);
+}
+
+void dwf_hop_set_boundary(dwf_hop *hop, const dwf_boundary *boundary)
+{
+    for (int mu = 0; mu < 4; mu++)
+        if (hop->boundary.phases[mu].re != boundary->phases[mu].re ||
+            hop->boundary.phases[mu].im != boundary->phases[mu].im)
+            for (size_t i = 0; i < sizeof hop->links / sizeof *hop->links; i++)
+                hop->links[i].version = 0;
+    hop->boundary = *boundary;
+}
+
+static int64_t links_bytes(const dwf_fermion *like)
+{
+    return like->lattice->geometry.local_sites * DWF_LEGS * DWF_LINK_REALS *
+           like->format.real_bytes;
+}
+
+int64_t dwf_hop_bytes(const dwf_fermion *like)
+{
+    return links_bytes(like) +
+           dwf_walks_exchange_bytes(like->lattice, like->format.site_bytes / 2 + sizeof(dwf_link));
+}
+
+static dwf_status refresh_links(dwf_hop *hop, const dwf_fermion *like)
+{
+    dwf_links *links = &hop->links[like->precision];
+    if (links->version == hop->gauge->version)
+        return DWF_OK;
+    if (!links->data)
+        links->data = dwf_allocate(1, links_bytes(like), "a hop's links");
+    DWF_TRY(dwf_comm_agree(like->lattice->comm, dwf_allocated(links->data)));
+    DWF_TRY(dwf_links_derive(links->data, like->precision, hop->gauge, &hop->boundary));
+    links->version = hop->gauge->version;
+    return DWF_OK;
+}
+
+dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like)
+{
+    DWF_REQUIRE(like->lattice == hop->gauge->lattice,
+                "the fields and the gauge field belong to different lattices");
+    DWF_TRY(dwf_gauge_check(hop->gauge));
+    dwf_exchange *exchange = NULL;
+    for (int parity = 0; parity < 2; parity++)
+        DWF_TRY(dwf_walk_exchange(like->lattice, parity, like->format.site_bytes / 2, &exchange));
+    pthread_mutex_lock(&hop->lock);
+    const dwf_status status = refresh_links(hop, like);
+    pthread_mutex_unlock(&hop->lock);
+    return status;
+}
+
+void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf_fermion *out,
+                      const dwf_fermion *in)
+{
+    const char *even = hop->links[in->precision].data;
+    dwf_sweep_hop(sweep, out, in, (const char *[]){even, even + links_bytes(in) / 2}, is_adjoint);
+}
+
+dwf_status dwf_hop_apply(dwf_hop *hop, dwf_mode mode, dwf_fermion *out, const dwf_fermion *in)
+{
+    DWF_REQUIRE(hop, "the hop is NULL");
+    DWF_REQUIRE(mode == DWF_PLAIN || mode == DWF_ADJOINT,
+                "a hop's mode is DWF_PLAIN or DWF_ADJOINT");
+    DWF_TRY(dwf_fermion_check_pair(out, in, DWF_SAME_LS | DWF_SAME_PRECISION));
+    DWF_TRY(dwf_fermion_check_apart(out, in));
+    DWF_REQUIRE(in->parity == DWF_WHOLE ? out->parity == DWF_WHOLE : out->parity == !in->parity,
+                "a hop's fields are both whole, or of opposite parity");
+    DWF_TRY(dwf_hop_prepare(hop, in));
+    dwf_sweep sweep;
+    dwf_sweep_begin(&sweep, out);
+    dwf_hop_in_sweep(hop, &sweep, mode == DWF_ADJOINT, out, in);
+    return dwf_sweep_run(&sweep);
+}

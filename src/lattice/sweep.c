@@ -1,0 +1,164 @@
+/* Writing a sweep down. sweep_run.c runs it. */
+#include "lattice/sweep.h"
+
+void dwf_terms_add(dwf_terms *terms, double factor, const dwf_fermion *field)
+{
+    if (factor != 0)
+        terms->term[terms->count++] = (struct dwf_weighted){factor, field};
+}
+
+void dwf_terms_scale(dwf_terms *terms, double factor)
+{
+    for (int k = 0; k < terms->count; k++)
+        terms->term[k].factor *= factor;
+}
+
+void dwf_sweep_begin(dwf_sweep *sweep, const dwf_fermion *like)
+{
+    sweep->lattice = like->lattice;
+    sweep->parity = like->parity;
+    sweep->field_count = sweep->operation_count = sweep->temporary_count = sweep->sum_count = 0;
+    sweep->hop_in = NULL;
+    sweep->totals = sweep->own_totals;
+}
+
+void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals)
+{
+    sweep->totals = totals;
+}
+
+static dwf_fermion *temporary_in(dwf_sweep *sweep, int ls, dwf_precision precision)
+{
+    dwf_fermion *temporary = &sweep->temporaries[sweep->temporary_count++];
+    *temporary = dwf_fermion_shape(sweep->lattice, ls, precision, sweep->parity);
+    return temporary;
+}
+
+dwf_fermion *dwf_sweep_temporary(dwf_sweep *sweep, const dwf_fermion *like)
+{
+    return temporary_in(sweep, like->format.ls, like->precision);
+}
+
+static int index_of(dwf_sweep *sweep, const dwf_fermion *field)
+{
+    const int parity = sweep->parity == DWF_ODD;
+    for (int i = 0; i < sweep->field_count; i++)
+        if (sweep->fields[i] == field ||
+            (field->data[parity] && sweep->fields[i]->data[parity] == field->data[parity]))
+            return i;
+    sweep->fields[sweep->field_count] = field;
+    return sweep->field_count++;
+}
+
+static void add_input(dwf_sweep *sweep, dwf_operation *operation, const dwf_fermion *in)
+{
+    operation->in[operation->in_count++] = index_of(sweep, in);
+}
+
+static dwf_operation *append(dwf_sweep *sweep, dwf_operation_kind kind, const dwf_fermion *out,
+                             const dwf_fermion *in)
+{
+    dwf_operation *operation = &sweep->operations[sweep->operation_count++];
+    *operation =
+        (dwf_operation){.kind = kind, .out = out ? index_of(sweep, out) : -1, .first_sum = -1};
+    if (in)
+        add_input(sweep, operation, in);
+    return operation;
+}
+
+void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
+                   const char *const links[2], bool is_adjoint)
+{
+    append(sweep, DWF_OPERATION_HOP, out, NULL);
+    sweep->hop_in = in;
+    sweep->hop_links[DWF_EVEN] = links[DWF_EVEN];
+    sweep->hop_links[DWF_ODD] = links[DWF_ODD];
+    sweep->hop_is_adjoint = is_adjoint;
+}
+
+void dwf_sweep_combine(dwf_sweep *sweep, dwf_fermion *out, const dwf_terms *terms)
+{
+    dwf_operation *operation = append(sweep, DWF_OPERATION_COMBINE, out, NULL);
+    for (int k = 0; k < terms->count; k++) {
+        operation->factors[k] = terms->term[k].factor;
+        add_input(sweep, operation, terms->term[k].field);
+    }
+}
+
+void dwf_sweep_times_i(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in)
+{
+    append(sweep, DWF_OPERATION_TIMES_I, out, in);
+}
+
+void dwf_sweep_fifth(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
+                     const dwf_fifth_table *even, const dwf_fifth_table *odd)
+{
+    dwf_operation *operation = append(sweep, DWF_OPERATION_FIFTH, out, in);
+    operation->tables[DWF_EVEN] = even;
+    operation->tables[DWF_ODD] = odd;
+}
+
+const dwf_fermion *dwf_sweep_in_precision(dwf_sweep *sweep, const dwf_fermion *field,
+                                          dwf_precision precision)
+{
+    if (field->precision == precision)
+        return field;
+    dwf_fermion *converted = temporary_in(sweep, field->format.ls, precision);
+    append(sweep, DWF_OPERATION_CONVERT, converted, field);
+    return converted;
+}
+
+void dwf_sweep_copy(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in)
+{
+    dwf_sweep_combine(sweep, out,
+                      DWF_TERMS({1, dwf_sweep_in_precision(sweep, in, out->precision)}));
+}
+
+static int reserve_sums(dwf_sweep *sweep, int count)
+{
+    for (int i = 0; i < count; i++)
+        sweep->totals[sweep->sum_count++] = 0;
+    return sweep->sum_count - count;
+}
+
+static dwf_operation *append_dot(dwf_sweep *sweep, dwf_operation_kind kind, const dwf_fermion *x,
+                                 const dwf_fermion *y)
+{
+    dwf_operation *operation = append(sweep, kind, NULL, x);
+    add_input(sweep, operation, y);
+    return operation;
+}
+
+int dwf_sweep_real_dot(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y)
+{
+    return append_dot(sweep, DWF_OPERATION_DOT, x, y)->first_sum = reserve_sums(sweep, 1);
+}
+
+int dwf_sweep_real_dot_columns(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y)
+{
+    return append_dot(sweep, DWF_OPERATION_DOT_COLUMNS, x, y)->first_sum =
+               reserve_sums(sweep, x->format.ls);
+}
+
+void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y,
+                              double *by_site)
+{
+    append_dot(sweep, DWF_OPERATION_DOT, x, y)->by_site = by_site;
+}
+
+int dwf_sweep_norm2(dwf_sweep *sweep, const dwf_fermion *x)
+{
+    dwf_operation *last =
+        sweep->operation_count > 0 ? &sweep->operations[sweep->operation_count - 1] : NULL;
+    if (last && last->kind == DWF_OPERATION_COMBINE && last->out == index_of(sweep, x) &&
+        last->first_sum < 0)
+        return last->first_sum = reserve_sums(sweep, 1);
+    return dwf_sweep_real_dot(sweep, x, x);
+}
+
+int dwf_sweep_share(dwf_sweep *sweep, double mine)
+{
+    const int index = reserve_sums(sweep, 1);
+    sweep->totals[index] = mine;
+    return index;
+}

@@ -1,0 +1,112 @@
+#include "simd/fifth_table.h"
+
+#include <float.h>
+
+dwf_recurrence dwf_recurrence_adjoint(const dwf_recurrence *recurrence, int ls)
+{
+    dwf_recurrence adjoint = {.ascends = !recurrence->ascends};
+    for (int s = 0; s < ls; s++) {
+        adjoint.at[s].direct = conj(recurrence->at[s].direct);
+        adjoint.at[s].emit = conj(recurrence->at[s].feed);
+        adjoint.at[s].feed = conj(recurrence->at[s].emit);
+        adjoint.at[s].keep = conj(recurrence->at[s].keep);
+    }
+    return adjoint;
+}
+
+static int64_t chirality_bytes(const dwf_format *format)
+{
+    const int64_t vector_bytes = 4 * format->lanes * format->real_bytes;
+    return 2 * vector_bytes * (DWF_FIFTH_VECTORS * format->groups + format->lanes);
+}
+
+int64_t dwf_fifth_table_bytes(const dwf_format *format)
+{
+    return 2 * chirality_bytes(format);
+}
+
+typedef struct writer {
+    const dwf_format *format;
+    char *vectors;
+    bool is_complex;
+} writer;
+
+static void set_lane(const writer *self, int vector, int lane, double complex value)
+{
+    const int half_vector = 2 * self->format->lanes, parts = self->is_complex ? 2 : 1;
+    for (int i = 0; i < 4 * parts; i++) {
+        const int spin = i % 2, half = i / 2 % 2, part = i / 4;
+        const int at = ((vector * parts + part) * 2 + half) * half_vector + 2 * lane + spin;
+        const double number = part == 0 ? creal(value) : half ? cimag(value) : -cimag(value);
+        if (self->format->real_bytes == sizeof(float))
+            ((float *)self->vectors)[at] = (float)number;
+        else
+            ((double *)self->vectors)[at] = number;
+    }
+}
+
+/* Returns what the lane keeps of the z that enters it. Padding passes z on untouched. */
+static double complex fill_lane(const writer *self, const dwf_recurrence *recurrence, int lane)
+{
+    const int groups = self->format->groups;
+    double complex kept = 1;
+    for (int from_last = 0; from_last < groups; from_last++) {
+        const int group = recurrence->ascends ? groups - 1 - from_last : from_last;
+        const int s = lane * groups + group, first = DWF_FIFTH_VECTORS * group;
+        const bool is_padding = s >= self->format->ls;
+        const double complex feed = is_padding ? 0 : recurrence->at[s].feed;
+        const double complex keep = is_padding ? 1 : recurrence->at[s].keep;
+        set_lane(self, first + DWF_FIFTH_DIRECT, lane, is_padding ? 0 : recurrence->at[s].direct);
+        set_lane(self, first + DWF_FIFTH_EMIT, lane, is_padding ? 0 : recurrence->at[s].emit);
+        set_lane(self, first + DWF_FIFTH_FEED, lane, feed);
+        set_lane(self, first + DWF_FIFTH_KEEP, lane, keep);
+        set_lane(self, first + DWF_FIFTH_CARRY, lane, kept * feed);
+        kept *= keep;
+    }
+    return kept;
+}
+
+/* Returns how many mixing vectors matter. */
+static int fill_chirality(const writer *self, const dwf_recurrence *recurrence)
+{
+    const int lanes = self->format->lanes, back = recurrence->ascends ? lanes - 1 : 1;
+    double complex kept[DWF_MOST_LANES], round_trip = 1;
+    for (int lane = 0; lane < lanes; lane++) {
+        kept[lane] = fill_lane(self, recurrence, lane);
+        round_trip *= kept[lane];
+    }
+    const double negligible =
+        (self->format->real_bytes == sizeof(float) ? FLT_EPSILON : DBL_EPSILON) / 16;
+    int mixed_lanes = 1;
+    for (int lane = 0; lane < lanes; lane++) {
+        double complex weight = 1;
+        for (int j = 0, source = lane; j < lanes; j++) {
+            set_lane(self, DWF_FIFTH_VECTORS * self->format->groups + j, lane,
+                     weight / (1 - round_trip));
+            if (j >= mixed_lanes && cabs(weight) > negligible)
+                mixed_lanes = j + 1;
+            source = (source + back) % lanes;
+            weight *= kept[source];
+        }
+    }
+    return mixed_lanes;
+}
+
+dwf_fifth_table dwf_fifth_table_fill(char *room, const dwf_format *format,
+                                     const dwf_recurrence by_chirality[2])
+{
+    dwf_fifth_table table = {0};
+    for (int chirality = 0; chirality < 2; chirality++)
+        for (int s = 0; s < format->ls; s++) {
+            const dwf_recurrence *r = &by_chirality[chirality];
+            table.is_complex |= cimag(r->at[s].direct) != 0 || cimag(r->at[s].emit) != 0 ||
+                                cimag(r->at[s].feed) != 0 || cimag(r->at[s].keep) != 0;
+        }
+    for (int chirality = 0; chirality < 2; chirality++) {
+        const writer self = {format, room + chirality * chirality_bytes(format), table.is_complex};
+        table.chirality[chirality].ascends = by_chirality[chirality].ascends;
+        table.chirality[chirality].vectors = self.vectors;
+        table.chirality[chirality].mixed_lanes = fill_chirality(&self, &by_chirality[chirality]);
+    }
+    return table;
+}

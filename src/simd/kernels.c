@@ -1,0 +1,18 @@
+/* Compiled once for each instruction set and precision, as the table that DWF_KERNELS names. */
+#include "simd/algebra.h"
+#include "simd/fifth.h"
+#include "simd/hop.h"
+#include "simd/transfer.h"
+
+const dwf_kernels DWF_KERNELS = {.lanes = LANES,
+                                 .real_bytes = sizeof(real),
+                                 .hop = hop,
+                                 .project = project,
+                                 .combine = combine,
+                                 .times_i = times_i,
+                                 .fifth = fifth,
+                                 .convert = convert,
+                                 .dot = dot,
+                                 .dot_columns = dot_columns,
+                                 .import_site = import_site,
+                                 .export_site = export_site};

@@ -1,0 +1,118 @@
+/* The reals and vectors of the instruction set and precision that are being compiled, which
+ * DWF_VOCABULARY and DWF_REAL_BYTES name, and complex numbers on them. */
+#ifndef DWF_SIMD_VECTOR_H
+#define DWF_SIMD_VECTOR_H
+
+#include "simd/kernels.h"
+
+/* The kernels rely on constant arguments being folded away. Without optimisation nothing is, and
+ * inlining would only blow up the stack frames. */
+#ifdef __OPTIMIZE__
+#define INLINE static inline __attribute__((always_inline))
+#else
+#define INLINE static inline
+#endif
+#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < (count); (i)++)
+
+#if DWF_REAL_BYTES == 4
+typedef float real;
+typedef double other_real;
+#else
+typedef double real;
+typedef float other_real;
+#endif
+
+#include DWF_VOCABULARY
+
+enum {
+    VEC_REALS = sizeof(vec) / sizeof(real),
+    LANES = VEC_REALS / 4,
+    GROUP_REALS = DWF_ROWS * VEC_REALS,
+    GROUP_BYTES = GROUP_REALS * sizeof(real),
+    CACHE_LINE = 64
+};
+
+/* `magnitude`, negated in the halves and spins named; two negations cancel. */
+INLINE vec vec_signed(real magnitude, bool low_half, bool high_half, bool second_spin)
+{
+    _Alignas(sizeof(vec)) real values[VEC_REALS];
+    UNROLLED_FOR (i, VEC_REALS) {
+        const bool by_half = i < VEC_REALS / 2 ? low_half : high_half;
+        values[i] = by_half != (second_spin && i % 2) ? -magnitude : magnitude;
+    }
+    return vec_load(values);
+}
+
+/* One row of a chunk. In a packed chunk `re` holds both parts, and `im` is not used. */
+typedef struct cvec {
+    vec re, im;
+} cvec;
+
+INLINE cvec cvec_load(const real *chunk, int row, bool packed)
+{
+    const vec first = vec_load(chunk + row * (packed ? 1 : 2) * VEC_REALS);
+    return (cvec){first, packed ? first : vec_load(chunk + (2 * row + 1) * VEC_REALS)};
+}
+
+INLINE void cvec_store(real *chunk, int row, cvec x, bool streams, bool packed)
+{
+    vec_store(chunk + row * (packed ? 1 : 2) * VEC_REALS, x.re, streams);
+    if (!packed)
+        vec_store(chunk + (2 * row + 1) * VEC_REALS, x.im, streams);
+}
+
+INLINE cvec cvec_swap_spins(cvec x)
+{
+    return (cvec){vec_swap_spins(x.re), vec_swap_spins(x.im)};
+}
+
+INLINE cvec cvec_negate_second_spin(cvec x)
+{
+    const vec signs = vec_signed(0, false, false, true);
+    return (cvec){vec_flip_signs(x.re, signs), vec_flip_signs(x.im, signs)};
+}
+
+INLINE cvec cvec_times_i(cvec x, bool packed)
+{
+    if (packed)
+        return (cvec){vec_flip_signs(vec_swap_halves(x.re), vec_signed(0, true, false, false)),
+                      x.im};
+    return (cvec){vec_flip_signs(x.im, vec_signed(0, true, true, false)), x.re};
+}
+
+/* a + i^power b, with the second spin of b negated if asked. */
+INLINE cvec cvec_add(cvec a, cvec b, int power, bool negates_second_spin, bool packed)
+{
+    const bool crosses = power % 2, negates_re = (power + 1) & 2, negates_im = power & 2;
+    if (packed && (crosses || negates_second_spin)) {
+        const vec signs = vec_signed(1, negates_re, negates_im, negates_second_spin);
+        return (cvec){vec_fma(signs, crosses ? vec_swap_halves(b.re) : b.re, a.re), a.im};
+    }
+    b = negates_second_spin ? cvec_negate_second_spin(b) : b;
+    const vec re = crosses ? b.im : b.re, im = crosses ? b.re : b.im;
+    return (cvec){negates_re ? vec_sub(a.re, re) : vec_add(a.re, re),
+                  negates_im ? vec_sub(a.im, im) : vec_add(a.im, im)};
+}
+
+/* The sum over three columns of u[column] x[column], for scalars u. Four multiplications beat
+ * three here: the loads of a third number for each element cost more than they save. */
+INLINE cvec cvec_row_times(const real u[3][2], const cvec x[3], bool packed)
+{
+    cvec sum = x[0];
+    UNROLLED_FOR (column, 3) {
+        const vec re = vec_splat(u[column][0]), im = vec_splat(u[column][1]);
+        if (packed) {
+            sum.re = column ? vec_fma(re, x[column].re, sum.re) : vec_mul(re, x[column].re);
+            sum.re = vec_fma(im, cvec_times_i(x[column], true).re, sum.re);
+            continue;
+        }
+        const vec a = vec_in_register(re), b = vec_in_register(im);
+        sum.re = column ? vec_fma(a, x[column].re, sum.re) : vec_mul(a, x[column].re);
+        sum.im = column ? vec_fma(a, x[column].im, sum.im) : vec_mul(a, x[column].im);
+        sum.re = vec_fnma(b, x[column].im, sum.re);
+        sum.im = vec_fma(b, x[column].re, sum.im);
+    }
+    return sum;
+}
+
+#endif
