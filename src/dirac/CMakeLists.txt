@@ -1,1 +1,1 @@
-target_sources(dwf_objects PRIVATE hop.c links.c)
+target_sources(dwf_objects PRIVATE action.c blocks.c chain.c hop.c links.c operator.c physical.c)
