@@ -14,6 +14,10 @@ foreach(suffix "" _DEBUG _RELEASE _RELWITHDEBINFO _MINSIZEREL)
 endforeach()
 add_compile_options(-fno-fast-math -ffp-contract=off)
 
+# gcc 12 can write a loop's address as an offset from zero, take that for a null access, and then
+# delete the stores of a caller that only this loop reads.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-fno-delete-null-pointer-checks>)
+
 # A host that names no build type still wants fast kernels.
 add_compile_options($<$<CONFIG:>:-O3>)
 
