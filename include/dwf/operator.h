@@ -10,6 +10,8 @@ typedef struct dwf_action {
     double m5, mass;
     dwf_complex b[DWF_MAX_LS], c[DWF_MAX_LS];
     dwf_boundary boundary;
+    /* Divides row s of M, and of dminus, by b(s) (4 - m5) + 1. That is CPS's normalisation. */
+    bool unit_diagonal;
     uint64_t reserved[8];
 } dwf_action;
 

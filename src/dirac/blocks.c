@@ -21,12 +21,13 @@ static row numerator(const dwf_action *action, dwf_block block, int s)
 {
     const double complex b = as_complex(action->b[s]), c = as_complex(action->c[s]);
     const double diagonal = 4 - action->m5;
+    const double complex a = diagonal * b + 1, n = action->unit_diagonal && a != 0 ? 1 / a : 1;
     switch (block) {
-    case DWF_BLOCK_A: return (row){diagonal * b + 1, diagonal * c - 1};
+    case DWF_BLOCK_A: return (row){n * a, n * (diagonal * c - 1)};
     case DWF_BLOCK_B:
-    case DWF_BLOCK_B_OVER_A: return (row){b, c};
-    case DWF_BLOCK_C: return (row){c, 0};
-    case DWF_BLOCK_DMINUS_DIAGONAL: return (row){1 - diagonal * c, 0};
+    case DWF_BLOCK_B_OVER_A: return (row){n * b, n * c};
+    case DWF_BLOCK_C: return (row){n * c, 0};
+    case DWF_BLOCK_DMINUS_DIAGONAL: return (row){n * (1 - diagonal * c), 0};
     default: return (row){1, 0};
     }
 }
