@@ -128,21 +128,25 @@ static dwf_status apply_normal_schur(dwf_chained *workspace, dwf_matrix form, dw
     return DWF_OK;
 }
 
+dwf_status dwf_operator_shape_intermediate(dwf_operator *op, const dwf_fermion *like)
+{
+    const dwf_fermion whole =
+        dwf_fermion_shape(like->lattice, like->format.ls, like->precision, DWF_WHOLE);
+    if (op->intermediate && (op->intermediate->precision != like->precision ||
+                             op->intermediate->format.ls != like->format.ls)) {
+        dwf_fermion_destroy(op->intermediate);
+        op->intermediate = NULL;
+    }
+    return op->intermediate ? DWF_OK : dwf_fermion_create_like(&op->intermediate, &whole);
+}
+
 static dwf_status apply_normal(dwf_operator *op, dwf_matrix matrix, dwf_fermion *out,
                                const dwf_fermion *in)
 {
     dwf_chained *workspace = &op->workspaces[in->precision];
     if (matrix >= DWF_SCHUR_ASYM)
         return apply_normal_schur(workspace, matrix, out, in);
-    const dwf_fermion whole =
-        dwf_fermion_shape(in->lattice, in->format.ls, in->precision, DWF_WHOLE);
-    if (op->intermediate && (op->intermediate->precision != in->precision ||
-                             op->intermediate->format.ls != in->format.ls)) {
-        dwf_fermion_destroy(op->intermediate);
-        op->intermediate = NULL;
-    }
-    if (!op->intermediate)
-        DWF_TRY(dwf_fermion_create_like(&op->intermediate, &whole));
+    DWF_TRY(dwf_operator_shape_intermediate(op, in));
     dwf_fermion *between = dwf_fermion_part(op->intermediate, result_parity(matrix, in->parity));
     DWF_TRY(dwf_chained_apply(workspace, matrix, false, between, in));
     return dwf_chained_apply(workspace, matrix, true, out, between);

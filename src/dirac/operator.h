@@ -37,6 +37,9 @@ struct dwf_operator {
 /* Refuses fields that the operator cannot act on. */
 dwf_status dwf_operator_check_field(const dwf_operator *op, const dwf_fermion *field);
 
+/* Makes `intermediate` a whole field with that Ls and precision. The caller holds the lock. */
+dwf_status dwf_operator_shape_intermediate(dwf_operator *op, const dwf_fermion *like);
+
 /* Adds block(in), or its adjoint, to a sweep. With `out` NULL the result is a temporary, or `in`.
  */
 const dwf_fermion *dwf_block_in_sweep(const dwf_operator *op, dwf_sweep *sweep, dwf_block block,
