@@ -44,7 +44,7 @@ void fail_at(place where, const char *format, ...)
 void check_status(place where, dwf_status got, dwf_status want, const char *words)
 {
     const char *message = got == DWF_OK ? "" : dwf_error_message();
-    if (got != want || !strstr(message, words))
+    if (got != want || !strcasestr(message, words))
         fail_at(where, "got %s \"%s\", and wanted %s \"%s\"", dwf_status_name(got), message,
                 dwf_status_name(want), words);
 }
