@@ -1,7 +1,7 @@
 /* Reading and writing any sites by their global coordinates (docs/stencils.md).
  *
  * Each rank passes its own list of `count` sites, which may be empty, and one value for each.
- * A site may occur any number of times, on any ranks. A call that is refused changes nothing. */
+ * A site may occur any number of times, on any ranks. A call that is refused changes no value. */
 #ifndef DWF_ACCESS_H
 #define DWF_ACCESS_H
 

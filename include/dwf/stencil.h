@@ -18,28 +18,28 @@ typedef struct dwf_strided {
 
 /* `count` sites along x. Site i has the global coordinates x[0] + i step, x[1], x[2], x[3].
  * Where runs begin and end depends on the ranks, so treat each site on its own. */
-typedef struct dwf_run {
+typedef struct dwf_site_run {
     int count, step;
     int x[4];
     dwf_sum *sums; /* this thread's own; add to them site by site */
     const dwf_strided *const *inputs;
     const dwf_strided *outputs;
-} dwf_run;
+} dwf_site_run;
 
 /* The value of an input at site i of the run plus that input's offset number `offset`. */
-static inline const void *dwf_run_in(const dwf_run *run, int input, int offset, int i)
+static inline const void *dwf_run_in(const dwf_site_run *run, int input, int offset, int i)
 {
     return run->inputs[input][offset].first + (size_t)i * run->inputs[input][offset].stride;
 }
 
 /* The value of an output at site i of the run. It may be read too. */
-static inline void *dwf_run_out(const dwf_run *run, int output, int i)
+static inline void *dwf_run_out(const dwf_site_run *run, int output, int i)
 {
     return run->outputs[output].first + (size_t)i * run->outputs[output].stride;
 }
 
 /* Called from the lattice's OpenMP threads at once. */
-typedef void (*dwf_stencil_kernel)(const dwf_run *run, void *user);
+typedef void (*dwf_stencil_kernel)(const dwf_site_run *run, void *user);
 
 typedef struct dwf_stencil_input {
     size_t site_bytes;

@@ -34,7 +34,7 @@ typedef struct link_pass {
 } link_pass;
 
 /* The sum A for which Re tr(U_mu A) adds up the link's six plaquettes. */
-static dwf_link sum_staples(const dwf_run *run, int mu, int i)
+static dwf_link sum_staples(const dwf_site_run *run, int mu, int i)
 {
     dwf_link sum = {0};
     for (int nu = 0, parallel = 0; nu < 4; nu++) {
@@ -54,12 +54,23 @@ static dwf_link sum_staples(const dwf_run *run, int mu, int i)
     return sum;
 }
 
-static void update_links(const dwf_run *run, void *user)
+/* A pass reads a link here and there in each site, which the processor does not foresee. */
+static inline __attribute__((always_inline)) void prefetch_staples(const dwf_site_run *run, int mu,
+                                                                   int i)
+{
+    for (int nu = 0; nu < 4; nu++)
+        for (int offset = 0; offset < (nu == mu ? PARALLEL_OFFSETS : SIDE_OFFSETS); offset++)
+            for (size_t line = 0; line < sizeof(dwf_link); line += 64)
+                __builtin_prefetch((const char *)dwf_run_in(run, nu, offset, i) + line);
+}
+
+static void update_links(const dwf_site_run *run, void *user)
 {
     const link_pass *pass = user;
     const dwf_heatbath *heatbath = pass->heatbath;
     for (int i = 0; i < run->count; i++) {
         const dwf_link staples = sum_staples(run, pass->mu, i);
+        prefetch_staples(run, pass->mu, i + 1);
         if (pass->sweep) {
             const int x[4] = {run->x[0] + i * run->step, run->x[1], run->x[2], run->x[3]};
             dwf_random random = dwf_random_at(heatbath->gauge->lattice, heatbath->seed,

@@ -29,13 +29,13 @@ static dwf_status mean_trace(const dwf_gauge *gauge, dwf_stencil_kernel kernel,
 }
 
 /* U_mu(n) U_nu(n + mu). Offset nu of input mu is the site itself if nu = mu, and else n + nu. */
-static dwf_link corner(const dwf_run *run, int mu, int nu, int i)
+static dwf_link corner(const dwf_site_run *run, int mu, int nu, int i)
 {
     return dwf_link_product(dwf_run_in(run, mu, mu, i), DWF_PLAIN, dwf_run_in(run, nu, mu, i),
                             DWF_PLAIN);
 }
 
-static void add_plaquettes(const dwf_run *run, void *user)
+static void add_plaquettes(const dwf_site_run *run, void *user)
 {
     (void)user;
     for (int i = 0; i < run->count; i++) {
@@ -61,7 +61,7 @@ dwf_status dwf_gauge_plaquette(const dwf_gauge *gauge, double *plaquette)
     return mean_trace(gauge, add_plaquettes, inputs, 6, plaquette);
 }
 
-static void add_link_traces(const dwf_run *run, void *user)
+static void add_link_traces(const dwf_site_run *run, void *user)
 {
     (void)user;
     for (int i = 0; i < run->count; i++) {

@@ -1,5 +1,6 @@
 /* Gaussian smearing. */
 #include "core/status.h"
+#include "dirac/hop.h"
 #include "gauge/link_fields.h"
 #include "gauge/su3.h"
 #include "stencil/plan.h"
@@ -33,7 +34,7 @@ static dwf_link scaled(const dwf_link *link, dwf_mode mode, dwf_complex factor)
 }
 
 /* The matrices that bring the six neighbours to site i, with their weight and phases. */
-static void find_transports(dwf_link transports[6], const smearing *smear, const dwf_run *run,
+static void find_transports(dwf_link transports[6], const smearing *smear, const dwf_site_run *run,
                             int i)
 {
     for (int mu = 0; mu < 3; mu++) {
@@ -47,7 +48,7 @@ static void find_transports(dwf_link transports[6], const smearing *smear, const
     }
 }
 
-static void smear_sites(const dwf_run *run, void *user)
+static void smear_sites(const dwf_site_run *run, void *user)
 {
     const smearing *smear = user;
     for (int i = 0; i < run->count; i++) {
@@ -121,7 +122,7 @@ dwf_status dwf_smear_gaussian(dwf_fermion *field, const dwf_gauge *gauge, dwf_bo
     DWF_REQUIRE(info.lattice == gauge->lattice,
                 "the field and the links are on different lattices");
     DWF_REQUIRE(info.parity == DWF_WHOLE, "smearing needs a whole field, not one parity");
-    DWF_REQUIRE(boundary.is_set, "the boundary is not set: get one from a dwf_boundary function");
+    DWF_TRY(dwf_boundary_check(&boundary));
     DWF_TRY(choose_steps(&steps, width));
     if (steps == 0)
         return DWF_OK;

@@ -166,7 +166,6 @@ static dwf_status deposit(transfer *work, dwf_deposit how, int64_t count, const 
         status = check_repeats_agree(work);
     DWF_TRY(dwf_comm_agree(store->lattice->comm, status));
 
-    store->will_change(store->field);
     const arrival *end = work->arrivals + work->route.arrival_count;
     for (const arrival *first = work->arrivals, *next = first; first != end; first = next) {
         while (next != end && next->site == first->site)

@@ -12,8 +12,6 @@ typedef struct dwf_site_store {
     /* `site` is lexicographic in this rank's block. */
     void (*read)(const void *field, int32_t site, void *value);
     void (*write)(void *field, int32_t site, const void *value);
-    /* Every rank calls this before it writes, or would. */
-    void (*will_change)(void *field);
 } dwf_site_store;
 
 typedef enum dwf_deposit { DWF_REPLACE, DWF_ADD_DOUBLES, DWF_ADD_FLOATS } dwf_deposit;

@@ -83,7 +83,7 @@ static void run_kernel(const application *call, const dwf_run_list *list, int64_
     for (int k = 0; k < stencil->input_count; k++)
         inputs[k] = &reads[stencil->inputs[k].first_read];
 
-    dwf_run run = {.step = stencil->step, .sums = sums, .inputs = inputs, .outputs = outputs};
+    dwf_site_run run = {.step = stencil->step, .sums = sums, .inputs = inputs, .outputs = outputs};
     for (int64_t i = begin; i < end; i++) {
         const dwf_planned_run *planned = &list->runs[i];
         const int32_t *places = list->places + i * stencil->read_count;

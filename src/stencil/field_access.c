@@ -19,11 +19,6 @@ static void write_site(void *handle, int32_t site, const void *value)
     memcpy(field->values + site * field->stride, value, field->site_bytes);
 }
 
-static void will_change(void *field)
-{
-    dwf_field_edit(field);
-}
-
 static dwf_status open_store(dwf_site_store *store, const dwf_field *field)
 {
     DWF_TRY(dwf_field_check(field));
@@ -32,8 +27,7 @@ static dwf_status open_store(dwf_site_store *store, const dwf_field *field)
                               .site_bytes = field->site_bytes,
                               .field = (dwf_field *)field,
                               .read = read_site,
-                              .write = write_site,
-                              .will_change = will_change};
+                              .write = write_site};
     return DWF_OK;
 }
 
@@ -50,6 +44,7 @@ dwf_status dwf_field_scatter(dwf_field *field, int64_t count, const int (*sites)
 {
     dwf_site_store store;
     DWF_TRY(open_store(&store, field));
+    dwf_field_edit(field);
     return dwf_store_deposit(&store, DWF_REPLACE, count, sites, values);
 }
 
@@ -63,6 +58,7 @@ dwf_status dwf_field_add(dwf_field *field, dwf_precision reals, int64_t count,
     DWF_REQUIRE(store.site_bytes % real_bytes == 0,
                 "a site of %zu bytes is no array of reals of %zu bytes", store.site_bytes,
                 real_bytes);
+    dwf_field_edit(field);
     return dwf_store_deposit(&store, reals == DWF_DOUBLE ? DWF_ADD_DOUBLES : DWF_ADD_FLOATS, count,
                              sites, values);
 }

@@ -21,7 +21,7 @@ typedef struct probe {
     dwf_stencil *stencil;
 } probe;
 
-static void probe_kernel(const dwf_run *run, void *user)
+static void probe_kernel(const dwf_site_run *run, void *user)
 {
     const probe *p = user;
     for (int i = 0; i < run->count; i++) {
@@ -229,7 +229,7 @@ static void description_lists_the_messages(void **state)
     dwf_lattice_destroy(p.lattice);
 }
 
-static void copy_neighbour(const dwf_run *run, void *user)
+static void copy_neighbour(const dwf_site_run *run, void *user)
 {
     (void)user;
     for (int i = 0; i < run->count; i++)
