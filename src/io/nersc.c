@@ -47,7 +47,7 @@ static dwf_status refuse_conflicts(dwf_span lines)
     for (dwf_span rest = lines; !dwf_span_empty(rest);) {
         dwf_span line = dwf_next_line(&rest);
         if (dwf_span_is(dwf_next_word(&line), "MILC_INFO"))
-            lines.end = rest.begin;
+            lines.end = rest.end = rest.begin;
     }
     for (size_t i = 0; i < sizeof keys / sizeof keys[0]; i++) {
         dwf_span rest = lines;
