@@ -1,6 +1,7 @@
 /* dwf-bench: times libdwf through its public interface (docs/benchmark.md). */
 #include <sys/resource.h>
 
+#include "prediction.h"
 #include "report.h"
 #include "settings.h"
 #include "subset.h"
@@ -34,9 +35,22 @@ static void time_operations(const bench_settings *settings)
     json_decref(sweep);
 }
 
+static void run_model(const bench_settings *settings)
+{
+    json_t *model = settings->model.check ? check_prediction(settings) : predict_scaling(settings);
+    if (settings->json)
+        print_json(model);
+    else
+        print_model(model);
+    json_decref(model);
+}
+
 int main(int argc, char **argv)
 {
     const bench_settings settings = read_settings(argc, argv);
-    time_operations(&settings);
+    if (settings.model.predict || settings.model.check)
+        run_model(&settings);
+    else
+        time_operations(&settings);
     program_exit(EXIT_SUCCESS);
 }

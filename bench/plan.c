@@ -98,8 +98,7 @@ static void plan_optimisations(bench_plan *plan, const dwf_lattice_params *latti
     add_preset(plan, lattice->prefetch, "prefetch", split_at_commas("off,on"));
 }
 
-/* 1, 2, 4 and so on, and then `largest`; 0 after that. */
-static int next_count(int count, int largest)
+int next_count(int count, int largest)
 {
     return count == largest ? 0 : 2 * count < largest ? 2 * count : largest;
 }

@@ -25,4 +25,7 @@ typedef struct bench_plan {
 bench_plan make_plan(const bench_settings *settings);
 void free_plan(bench_plan *plan);
 
+/* 1, 2, 4 and so on, and then `largest`; 0 after that. */
+int next_count(int count, int largest);
+
 #endif

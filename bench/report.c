@@ -88,3 +88,35 @@ void print_results(const json_t *results)
         print_table(results, columns);
     print("\nEach result passed its check.\n");
 }
+
+void print_model(json_t *model)
+{
+    static const table_column inputs[] = {AS_IT_IS(lattice),
+                                          AS_IT_IS(ls),
+                                          AS_IT_IS(precision),
+                                          {.key = "latency_us", .title = "latency in us"},
+                                          {.key = "network_gbits", .title = "network Gb/s"},
+                                          {"memory_gbs", "memory GB/s", 1, 1},
+                                          {0}};
+    static const table_column grids[] = {AS_IT_IS(source), AS_IT_IS(nodes), AS_IT_IS(ranks), {0}};
+    static const table_column rates[] = {{.key = "local_lattice", .title = "local lattice"},
+                                         {"node_gflops", "node GF/s", 1, 1},
+                                         {"seconds", "ms", 1e3, 3},
+                                         {"gflops", "GF/s", 1, 1},
+                                         {"efficiency", "efficiency", 1, 2},
+                                         {"over_predicted", "time / predicted", 1, 2},
+                                         AS_IT_IS(dominant),
+                                         {0}};
+    const json_t *results = json_object_get(model, "results");
+    json_t *header = json_pack("[O]", model);
+    table_column columns[MAX_COLUMNS];
+    print("A PREDICTION of the hop, from a model with one rank on each node.\n");
+    print_constants(header, inputs, columns);
+    json_decref(header);
+
+    const int labels = append_columns(columns, 0, grids);
+    append_columns(columns, labels, rates);
+    print_table(results, columns);
+    append_columns(columns, labels, BREAKDOWN);
+    print_table(results, columns);
+}

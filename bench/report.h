@@ -6,4 +6,7 @@
 
 void print_results(const json_t *results);
 
+/* Takes either object of prediction.h. */
+void print_model(json_t *model);
+
 #endif

@@ -160,6 +160,8 @@ static void choose_mode(bench_settings *settings)
     if (models && (settings->sweep != SWEEP_NONE || (config->op && config->op != &op_hop)))
         give_up(fail(EXIT_USAGE, "the model is of the hop alone: it takes no --sweep, --vary or "
                                  "other --op"));
+    if (models && config->lattice.ranks[0])
+        give_up(fail(EXIT_USAGE, "the model chooses the rank grids: leave out --ranks"));
     if (settings->sweep == SWEEP_NONE && !models && !names_a_case)
         settings->sweep = SWEEP_STANDARD;
 }
