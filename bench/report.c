@@ -49,7 +49,7 @@ static const table_column SPEEDS[] = {{"seconds", "ms", 1e3, 3},
                                       {0}};
 
 static const table_column PEAKS[] = {
-    {"peak_gflops", "FMA peak GF/s", 1, 1}, {"peak_gbs", "memory GB/s", 1, 1}, {0}};
+    {"peak_gflops", "peak GF/s", 1, 1}, {"peak_gbs", "peak GB/s", 1, 1}, {0}};
 
 static const table_column BREAKDOWN[] = {{"pack_seconds", "pack ms", 1e3, 3},
                                          {"bulk_seconds", "bulk ms", 1e3, 3},
@@ -78,14 +78,13 @@ void print_results(const json_t *results)
 {
     table_column columns[MAX_COLUMNS];
     const int labels = print_constants(results, SETTINGS, columns);
-    append_columns(columns, labels, SPEEDS);
+    const int speeds = append_columns(columns, labels, SPEEDS);
+    columns[speeds + print_constants(results, PEAKS, columns + speeds)] = (table_column){0};
     print_table(results, columns);
-
-    const int count = append_columns(columns, labels, PEAKS);
-    if (any_row_exceeds(results, "sent_messages", 0))
-        append_columns(columns, count, BREAKDOWN);
-    if (any_row_exceeds(results, "peak_gbs", 0))
+    if (any_row_exceeds(results, "sent_messages", 0)) {
+        append_columns(columns, labels, BREAKDOWN);
         print_table(results, columns);
+    }
     print("\nEach result passed its check.\n");
 }
 

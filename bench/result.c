@@ -128,22 +128,32 @@ json_t *measure(const bench_config *config)
     return result;
 }
 
-void add_peaks(json_t *result, const bench_config *config)
+static void add_share(json_t *result, const char *rate, const char *peak, const char *share,
+                      const json_t *peaks, const char *key)
+{
+    set_number(result, peak, get_number(peaks, key));
+    set_number(result, share, get_number(result, rate) / get_number(peaks, key));
+}
+
+void add_peaks(json_t *result, const bench_config *config, json_t *known)
 {
     dwf_comm *comm = config->lattice.comm;
     const int threads = (int)get_number(result, "threads");
+    const dwf_precision precision = config->op->mixed_precision ? DWF_SINGLE : config->precision;
+    int isa = DWF_ISA_PORTABLE;
+    parse_choice(json_string_value(json_object_get(result, "isa")), isa_names, &isa);
+    char *cores = format_text("%d %d", dwf_comm_size(comm), threads);
+    char *units = format_text("%s %d %d", cores, isa, precision);
     if (json_object_get(result, "gflops")) {
-        int isa = DWF_ISA_PORTABLE;
-        parse_choice(json_string_value(json_object_get(result, "isa")), isa_names, &isa);
-        const dwf_precision precision =
-            config->op->mixed_precision ? DWF_SINGLE : config->precision;
-        const double peak = measure_peak_gflops(comm, threads, isa, precision);
-        set_number(result, "peak_gflops", peak);
-        set_number(result, "fma_share", get_number(result, "gflops") / peak);
+        if (!json_object_get(known, units))
+            set_number(known, units, measure_peak_gflops(comm, threads, isa, precision));
+        add_share(result, "gflops", "peak_gflops", "fma_share", known, units);
     }
     if (json_object_get(result, "gbs")) {
-        const double peak = measure_peak_gbs(comm, threads);
-        set_number(result, "peak_gbs", peak);
-        set_number(result, "bandwidth_share", get_number(result, "gbs") / peak);
+        if (!json_object_get(known, cores))
+            set_number(known, cores, measure_peak_gbs(comm, threads));
+        add_share(result, "gbs", "peak_gbs", "bandwidth_share", known, cores);
     }
+    free(units);
+    free(cores);
 }

@@ -12,8 +12,8 @@ enum { HOP_FLOPS = 1320 }; /* per 5D site written */
 json_t *measure(const bench_config *config);
 
 /* Adds the hardware's peaks for the result's instruction set, precision and threads, and the shares
- * of them that it reached. Collective. */
-void add_peaks(json_t *result, const bench_config *config);
+ * of them that it reached. The object `known` keeps the peaks for later calls. Collective. */
+void add_peaks(json_t *result, const bench_config *config, json_t *known);
 
 /* A member, or 0 if there is none. */
 double get_number(const json_t *object, const char *key);

@@ -4,6 +4,13 @@
 #include "result.h"
 #include "subset.h"
 
+typedef struct sweep_state {
+    const bench_settings *settings;
+    bench_plan plan;
+    json_t *peaks;
+    int round;
+} sweep_state;
+
 /* A sweep goes on without a variant whose lattice cannot be made on its ranks. */
 static bool can_run(const bench_config *config, bool says_why)
 {
@@ -15,14 +22,13 @@ static bool can_run(const bench_config *config, bool says_why)
     return status == DWF_OK;
 }
 
-static void take_turn(const bench_settings *settings, const bench_config *config, int round,
-                      json_t *turns)
+static void take_turn(const sweep_state *sweep, const bench_config *config, json_t *turns)
 {
-    if (settings->sweep != SWEEP_NONE && !can_run(config, round == 0))
+    if (sweep->settings->sweep != SWEEP_NONE && !can_run(config, sweep->round == 0))
         return;
     json_t *result = measure(config);
-    if (settings->peaks)
-        add_peaks(result, config);
+    if (sweep->settings->peaks)
+        add_peaks(result, config, sweep->peaks);
     size_t place = 0;
     while (place < json_array_size(turns) &&
            get_number(json_array_get(turns, place), "seconds") < get_number(result, "seconds"))
@@ -31,23 +37,21 @@ static void take_turn(const bench_settings *settings, const bench_config *config
 }
 
 /* Adds a result to `turns`, which go from the fastest to the slowest. */
-static void run_variant(const bench_settings *settings, const bench_plan *plan, int index,
-                        int round, json_t *turns)
+static void run_variant(const sweep_state *sweep, const bench_variant *variant, json_t *turns)
 {
-    const bench_variant *variant = &plan->variants[index];
     bench_config config = variant->config;
     if (!variant->processes && !variant->takes_cores) {
-        take_turn(settings, &config, round, turns);
+        take_turn(sweep, &config, turns);
         return;
     }
     const bool is_active = variant->takes_cores
-                               ? plan->host.index % config.lattice.threads == 0
+                               ? sweep->plan.host.index % config.lattice.threads == 0
                                : dwf_comm_rank(config.lattice.comm) < variant->processes;
     config.lattice.comm = subset_enter(is_active ? 0 : -1);
     if (is_active && variant->takes_cores)
-        bind_threads(&plan->host, config.lattice.threads);
+        bind_threads(&sweep->plan.host, config.lattice.threads);
     if (is_active)
-        take_turn(settings, &config, round, turns);
+        take_turn(sweep, &config, turns);
     subset_leave(config.lattice.comm);
 }
 
@@ -79,19 +83,27 @@ static void add_efficiencies(json_t *results)
     }
 }
 
-json_t *run_sweep(const bench_settings *settings)
+/* Each round sets every variant up afresh, so that only one is in memory at a time. */
+static json_t *run_rounds(sweep_state *sweep)
 {
-    bench_plan plan = make_plan(settings);
+    const bench_plan *plan = &sweep->plan;
     json_t *turns = json_array(), *results = json_array();
-    for (int i = 0; i < plan.count; i++)
+    for (int i = 0; i < plan->count; i++)
         json_array_append_new(turns, json_array());
-    for (int round = 0; round < settings->rounds; round++)
-        for (int i = 0; i < plan.count; i++)
-            run_variant(settings, &plan, i, round, json_array_get(turns, i));
-    for (int i = 0; i < plan.count; i++)
+    for (sweep->round = 0; sweep->round < sweep->settings->rounds; sweep->round++)
+        for (int i = 0; i < plan->count; i++)
+            run_variant(sweep, &plan->variants[i], json_array_get(turns, i));
+    for (int i = 0; i < plan->count; i++)
         if (json_array_size(json_array_get(turns, i)) > 0)
             json_array_append(results, summarise(json_array_get(turns, i)));
     json_decref(turns);
+    return results;
+}
+
+json_t *run_sweep(const bench_settings *settings)
+{
+    sweep_state sweep = {.settings = settings, .plan = make_plan(settings), .peaks = json_object()};
+    json_t *results = run_rounds(&sweep);
     if (agree_on_code(is_first_rank() && json_array_size(results) == 0))
         give_up(fail(EXIT_USAGE, "no variant can run"));
     if (settings->sweep == SWEEP_STRONG || settings->sweep == SWEEP_WEAK)
@@ -100,8 +112,9 @@ json_t *run_sweep(const bench_settings *settings)
     const char *name = settings->sweep < SWEEP_CUSTOM      ? sweep_names[settings->sweep]
                        : settings->sweep == SWEEP_STANDARD ? "standard"
                                                            : "custom";
-    json_t *sweep = json_pack("{ss sO si so}", "sweep", name, "axes", plan.axes, "rounds",
-                              settings->rounds, "results", results);
-    free_plan(&plan);
-    return sweep;
+    json_t *object = json_pack("{ss sO si so}", "sweep", name, "axes", sweep.plan.axes, "rounds",
+                               settings->rounds, "results", results);
+    json_decref(sweep.peaks);
+    free_plan(&sweep.plan);
+    return object;
 }

@@ -91,6 +91,6 @@ int print_constants(const json_t *rows, const table_column *columns, table_colum
             free(text);
         }
     }
-    print("\n");
+    print("%s", used ? "\n" : "");
     return count;
 }
