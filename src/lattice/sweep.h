@@ -15,7 +15,7 @@
 
 #include "lattice/fermion.h"
 
-enum { DWF_SWEEP_FIELDS = 32, DWF_SWEEP_OPERATIONS = 24, DWF_SWEEP_TEMPORARIES = 8 };
+enum { DWF_SWEEP_FIELDS = 32, DWF_SWEEP_OPERATIONS = 24, DWF_SWEEP_TEMPORARIES = 10 };
 enum { DWF_SWEEP_TOTALS = 6 };
 
 /* A sum of fields with real factors. */

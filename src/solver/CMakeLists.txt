@@ -1,0 +1,1 @@
+target_sources(dwf_objects PRIVATE cg.c meter.c mobius.c problem.c refine.c riders.c solve.c user.c)

@@ -1,0 +1,195 @@
+/* An iteration is two halves, each ending in one global sum, and each the epilogue of an operator.
+ * Since A p = A r + beta A p_old, the operator can act on r, and p needs no sweep of its own. */
+#include "solver/cg.h"
+
+#include <math.h>
+
+#include "core/status.h"
+
+dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation, const dwf_fermion *like)
+{
+    *cg = (dwf_cg){.op = op, .equation = equation};
+    DWF_TRY(op->prepare(op, like));
+    DWF_TRY(dwf_fermion_create_like(&cg->r, like));
+    DWF_TRY(dwf_fermion_create_like(&cg->q, like));
+    DWF_TRY(dwf_fermion_create_like(&cg->correction, like));
+    DWF_TRY(dwf_fermion_create_like(&cg->lag, like));
+    return equation == DWF_EQUATION_GENERAL ? DWF_OK : dwf_fermion_create_like(&cg->p, like);
+}
+
+void dwf_cg_destroy(dwf_cg *cg)
+{
+    dwf_fermion_destroy(cg->r);
+    dwf_fermion_destroy(cg->p);
+    dwf_fermion_destroy(cg->q);
+    dwf_fermion_destroy(cg->correction);
+    dwf_fermion_destroy(cg->lag);
+    *cg = (dwf_cg){0};
+}
+
+int64_t dwf_cg_bytes(dwf_equation equation, const dwf_fermion *like)
+{
+    return (equation == DWF_EQUATION_GENERAL ? 4 : 5) * dwf_fermion_describe(like).bytes;
+}
+
+dwf_status dwf_cg_set_residual(dwf_cg *cg, const dwf_fermion *residual, double factor,
+                               double rescaled)
+{
+    dwf_sweep sweep;
+    dwf_sweep_begin(&sweep, cg->r);
+    dwf_fermion *scaled = dwf_sweep_temporary(&sweep, residual);
+    dwf_sweep_combine(&sweep, scaled, DWF_TERMS({factor, residual}));
+    const int rr = dwf_sweep_norm2(&sweep, scaled);
+    dwf_sweep_copy(&sweep, cg->r, scaled);
+    DWF_TRY(dwf_sweep_run(&sweep));
+
+    cg->rr = sweep.totals[rr];
+    cg->r_was_anticipated = false;
+    cg->r_was_replaced = rescaled != 0;
+    cg->previous_rr *= rescaled * rescaled;
+    cg->beta = rescaled != 0 ? rescaled * cg->rr / cg->previous_rr : 0;
+    cg->lag_factor *= rescaled;
+    cg->inverse_rr_sum = rescaled != 0 ? cg->inverse_rr_sum / (rescaled * rescaled) : 0;
+    return DWF_OK;
+}
+
+static void anticipate(const dwf_cg *cg, dwf_sweep *sweep, bool is_adjoint, const dwf_fermion *in)
+{
+    if (cg->op->anticipate)
+        cg->op->anticipate(cg->op, sweep, is_adjoint, in);
+}
+
+/* out = factor out + weight in, where a factor of 0 does not read `out`. */
+static void update(dwf_sweep *sweep, dwf_fermion *out, double factor, double weight,
+                   const dwf_fermion *in)
+{
+    dwf_terms terms = {0};
+    dwf_terms_add(&terms, factor, out);
+    dwf_terms_add(&terms, weight, in);
+    dwf_sweep_combine(sweep, out, &terms);
+}
+
+/* A positive A is applied to p itself, and so is any other after r was replaced, which clears the
+ * rounding errors that q has gathered. */
+static bool applies_to_p(const dwf_cg *cg)
+{
+    return cg->equation == DWF_EQUATION_POSITIVE ||
+           (cg->equation == DWF_EQUATION_NORMAL && cg->r_was_replaced);
+}
+
+/* Otherwise p waits for the second half, which reads and writes it anyway. */
+static bool needs_p_early(const dwf_cg *cg)
+{
+    return applies_to_p(cg) || cg->shift != 0;
+}
+
+/* Sets q, and the curvature along the new direction. */
+static dwf_status find_direction(dwf_cg *cg, bool stop, double *curvature)
+{
+    const bool is_general = cg->equation == DWF_EQUATION_GENERAL;
+    dwf_sweep sweep;
+    dwf_terms terms;
+    if (applies_to_p(cg)) {
+        dwf_sweep_begin(&sweep, cg->p);
+        update(&sweep, cg->p, cg->beta, 1, cg->r);
+        anticipate(cg, &sweep, false, cg->p);
+        DWF_TRY(dwf_sweep_run(&sweep));
+        DWF_TRY(cg->op->apply(cg->op, false, cg->p, true, &sweep, &terms));
+    } else {
+        DWF_TRY(cg->op->apply(cg->op, is_general, cg->r, cg->r_was_anticipated, &sweep, &terms));
+        dwf_terms_add(&terms, cg->beta, cg->q);
+    }
+    dwf_sweep_combine(&sweep, cg->q, &terms);
+    const bool is_positive = cg->equation == DWF_EQUATION_POSITIVE;
+    const int unshifted =
+        is_positive ? dwf_sweep_real_dot(&sweep, cg->p, cg->q) : dwf_sweep_norm2(&sweep, cg->q);
+    if (!is_positive)
+        anticipate(cg, &sweep, !is_general, cg->q);
+    if (needs_p_early(cg) && !applies_to_p(cg))
+        update(&sweep, cg->p, cg->beta, 1, cg->r);
+    const int pp = cg->shift != 0 ? dwf_sweep_norm2(&sweep, cg->p) : unshifted;
+    const int stops = dwf_sweep_share(&sweep, stop);
+    DWF_TRY(dwf_sweep_run(&sweep));
+    *curvature = sweep.totals[unshifted] + cg->shift * sweep.totals[pp];
+    return sweep.totals[stops] > 0 ? DWF_STOPPED : DWF_OK;
+}
+
+/* Moves the correction and r by alpha along the direction. */
+static dwf_status descend(dwf_cg *cg)
+{
+    const bool is_general = cg->equation == DWF_EQUATION_GENERAL;
+    dwf_sweep sweep;
+    dwf_terms terms = *DWF_TERMS({1, cg->q});
+    if (cg->equation == DWF_EQUATION_POSITIVE)
+        dwf_sweep_begin(&sweep, cg->r);
+    else
+        DWF_TRY(cg->op->apply(cg->op, !is_general, cg->q, true, &sweep, &terms));
+
+    if (!is_general && !needs_p_early(cg))
+        update(&sweep, cg->p, cg->beta, 1, cg->r);
+    const dwf_fermion *direction = is_general ? cg->q : cg->p;
+    update(&sweep, cg->correction, cg->has_correction, cg->alpha, direction);
+    if (cg->inverse_rr_sum > 0)
+        update(&sweep, cg->lag, cg->lag_factor, cg->alpha, direction);
+
+    dwf_fermion *old_r = cg->r, *new_r = cg->spare_r ? cg->spare_r : cg->r;
+    dwf_terms_add(&terms, cg->shift, cg->p);
+    dwf_terms_scale(&terms, -cg->alpha);
+    dwf_terms_add(&terms, 1, old_r);
+    dwf_sweep_combine(&sweep, new_r, &terms);
+    const int rr = dwf_sweep_norm2(&sweep, new_r);
+    if (cg->equation != DWF_EQUATION_POSITIVE)
+        anticipate(cg, &sweep, is_general, new_r);
+    DWF_TRY(dwf_sweep_run(&sweep));
+
+    cg->r = new_r;
+    cg->spare_r = cg->spare_r ? old_r : NULL;
+    cg->previous_rr = cg->rr;
+    cg->rr = sweep.totals[rr];
+    return DWF_OK;
+}
+
+dwf_status dwf_cg_step(dwf_cg *cg, bool stop)
+{
+    double curvature = 0;
+    DWF_TRY(find_direction(cg, stop, &curvature));
+    if (!isfinite(curvature))
+        return DWF_NOT_FINITE;
+    /* Beyond this a factor would not fit single precision. */
+    if (!(curvature > 1e-30 * cg->rr))
+        return DWF_STALLED;
+    cg->alpha = cg->rr / curvature;
+    DWF_TRY(descend(cg));
+
+    cg->beta = cg->rr / cg->previous_rr;
+    cg->has_correction = cg->r_was_anticipated = true;
+    cg->r_was_replaced = false;
+    /* The residuals are orthogonal, so the best weights are their inverse squares. */
+    if (cg->inverse_rr_sum > 0 && cg->rr > 0 && isfinite(cg->rr)) {
+        cg->lag_factor = cg->inverse_rr_sum / (cg->inverse_rr_sum + 1 / cg->rr);
+        cg->inverse_rr_sum += 1 / cg->rr;
+    } else {
+        cg->lag_factor = cg->inverse_rr_sum = 0;
+    }
+    return isfinite(cg->rr) ? DWF_OK : DWF_NOT_FINITE;
+}
+
+void dwf_cg_start_smoothing(dwf_cg *cg)
+{
+    if (cg->inverse_rr_sum == 0 && cg->rr > 0)
+        cg->inverse_rr_sum = 1 / cg->rr;
+}
+
+double dwf_cg_smoothed_rr(const dwf_cg *cg)
+{
+    return cg->inverse_rr_sum > 0 ? 1 / cg->inverse_rr_sum : cg->rr;
+}
+
+dwf_terms dwf_cg_take_correction(dwf_cg *cg, double lags)
+{
+    dwf_terms terms = {0};
+    dwf_terms_add(&terms, cg->has_correction, cg->correction);
+    dwf_terms_add(&terms, lags * cg->lag_factor, cg->lag);
+    cg->has_correction = false;
+    return terms;
+}

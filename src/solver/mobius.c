@@ -1,0 +1,218 @@
+/* Solves with the Möbius operator.
+ *
+ * M x = b, and (A - K) x = b, are iterated on as (1 - K A^-1) y = b' with x = A^-1 y on the odd
+ * sites. That form is well conditioned for any b_s and c_s, and its residual is the posed one's. */
+#include "core/status.h"
+#include "dirac/operator.h"
+#include "solver/refine.h"
+#include "solver/solve.h"
+
+typedef struct mobius_problem {
+    dwf_problem problem;
+    dwf_chained posed, sloppy, exact;
+} mobius_problem;
+
+static const dwf_fermion *times_a_inverse(const dwf_problem *problem, dwf_sweep *sweep,
+                                          const dwf_fermion *correction)
+{
+    const dwf_operator *op = ((const mobius_problem *)problem)->posed.op;
+    return dwf_block_in_sweep(op, sweep, DWF_BLOCK_A_INVERSE, false, NULL, correction);
+}
+
+/* Opens a sweep on the sites of `like`, and returns b - H in there. */
+static dwf_fermion *source_less_hop(const mobius_problem *self, dwf_sweep *sweep,
+                                    const dwf_fermion *like, const dwf_fermion *in)
+{
+    dwf_sweep_begin(sweep, like);
+    dwf_fermion *rest = dwf_sweep_temporary(sweep, in);
+    dwf_hop_in_sweep(self->posed.op->hop, sweep, false, rest, in);
+    const dwf_fermion *b = dwf_sweep_in_precision(sweep, self->problem.b, DWF_DOUBLE);
+    dwf_sweep_combine(sweep, rest, DWF_TERMS({1, b}, {-1, rest}));
+    return rest;
+}
+
+static void measure_sites(const dwf_operator *op, dwf_sweep *sweep, const dwf_fermion *rest,
+                          const dwf_fermion *x, dwf_meter *meter)
+{
+    const dwf_fermion *ax = dwf_block_in_sweep(op, sweep, DWF_BLOCK_A, false, NULL, x);
+    dwf_meter_residual(meter, sweep, *DWF_TERMS({1, rest}, {-1, ax}), sweep->parity == DWF_ODD);
+    dwf_meter_solution(meter, sweep, x);
+}
+
+/* Sets the even x from the odd, and takes M's residual on both, in the two hops of a Schur form. */
+static dwf_status measure_m(const dwf_problem *problem, const dwf_fermion *odd_x, bool rounds,
+                            dwf_meter *meter)
+{
+    const mobius_problem *self = (const mobius_problem *)problem;
+    const dwf_operator *op = self->posed.op;
+    dwf_fermion *b_odd_x = meter->residual, *b_even_x = self->posed.between_hops;
+    dwf_fermion_relabel(b_even_x, DWF_EVEN);
+    dwf_sweep sweep;
+    dwf_sweep_begin(&sweep, odd_x);
+    dwf_block_in_sweep(op, &sweep, DWF_BLOCK_B, false, b_odd_x, odd_x);
+    DWF_TRY(dwf_sweep_run(&sweep));
+
+    const dwf_fermion *rest = source_less_hop(self, &sweep, b_even_x, b_odd_x);
+    const dwf_fermion *even_x = dwf_rounded_in_sweep(
+        &sweep, dwf_block_in_sweep(op, &sweep, DWF_BLOCK_A_INVERSE, false, NULL, rest), rounds);
+    dwf_sweep_copy(&sweep, problem->x, even_x);
+    dwf_block_in_sweep(op, &sweep, DWF_BLOCK_B, false, b_even_x, even_x);
+    measure_sites(op, &sweep, rest, even_x, meter);
+    DWF_TRY(dwf_sweep_run(&sweep));
+
+    rest = source_less_hop(self, &sweep, odd_x, b_even_x);
+    measure_sites(op, &sweep, rest, odd_x, meter);
+    return dwf_sweep_run(&sweep);
+}
+
+/* `matrix` is DWF_M or a Schur form. */
+static dwf_status pose(mobius_problem *self, dwf_operator *op, dwf_matrix matrix,
+                       dwf_equation equation, dwf_fermion *x, const dwf_fermion *b)
+{
+    DWF_TRY(dwf_operator_check_field(op, b));
+    const bool is_m = matrix == DWF_M;
+    DWF_REQUIRE(is_m == (b->parity == DWF_WHOLE), "%s",
+                is_m ? "M x = b needs whole fields, not fields of one parity"
+                     : "a Schur system needs fields of one parity, not whole fields");
+    const bool lifts = is_m || (matrix == DWF_SCHUR_ASYM && equation == DWF_EQUATION_GENERAL);
+    self->sloppy = self->exact = dwf_chained_for(op, lifts ? DWF_SCHUR_RIGHT : matrix);
+    self->posed = is_m ? self->exact : dwf_chained_for(op, matrix);
+    self->problem =
+        (dwf_problem){.x = x,
+                      .b = b,
+                      .equation = equation,
+                      .parity = is_m ? DWF_ODD : b->parity,
+                      .posed = &self->posed.linear,
+                      .sloppy = &self->sloppy.linear,
+                      .exact = lifts && !is_m ? &self->exact.linear : &self->posed.linear,
+                      .lift = lifts ? times_a_inverse : NULL,
+                      .measure = is_m ? measure_m : dwf_problem_measure_posed};
+    return DWF_OK;
+}
+
+static dwf_status check_form(dwf_matrix form)
+{
+    DWF_REQUIRE(form == DWF_SCHUR_ASYM || form == DWF_SCHUR_LEFT || form == DWF_SCHUR_RIGHT,
+                "the form must be DWF_SCHUR_ASYM, DWF_SCHUR_LEFT or DWF_SCHUR_RIGHT");
+    return DWF_OK;
+}
+
+static dwf_status solve(dwf_status checked, dwf_operator *op, dwf_matrix matrix,
+                        dwf_equation equation, dwf_fermion *x, const dwf_fermion *b,
+                        const dwf_solve_params *params, dwf_solve_stats *stats)
+{
+    mobius_problem self;
+    const dwf_status status = checked ? checked : pose(&self, op, matrix, equation, x, b);
+    return status ? dwf_solve_refused(status, stats, 1)
+                  : dwf_solve_problem(&self.problem, params, stats);
+}
+
+dwf_status dwf_solve(dwf_operator *op, dwf_fermion *x, const dwf_fermion *b,
+                     const dwf_solve_params *params, dwf_solve_stats *stats)
+{
+    return solve(DWF_OK, op, DWF_M, DWF_EQUATION_GENERAL, x, b, params, stats);
+}
+
+dwf_status dwf_solve_schur(dwf_operator *op, dwf_matrix form, dwf_fermion *x, const dwf_fermion *b,
+                           const dwf_solve_params *params, dwf_solve_stats *stats)
+{
+    return solve(check_form(form), op, form, DWF_EQUATION_GENERAL, x, b, params, stats);
+}
+
+dwf_status dwf_solve_normal(dwf_operator *op, dwf_matrix form, dwf_fermion *x, const dwf_fermion *b,
+                            const dwf_solve_params *params, dwf_solve_stats *stats)
+{
+    return solve(check_form(form), op, form, DWF_EQUATION_NORMAL, x, b, params, stats);
+}
+
+dwf_status dwf_solve_shifted(dwf_operator *op, dwf_matrix form, const dwf_shift *shifts, int count,
+                             const dwf_fermion *b, const dwf_solve_params *params,
+                             dwf_solve_stats *stats)
+{
+    mobius_problem self;
+    dwf_status status = check_form(form);
+    status = status ? status : pose(&self, op, form, DWF_EQUATION_NORMAL, NULL, b);
+    return status ? dwf_solve_refused(status, stats, count)
+                  : dwf_solve_shifts(self.problem, shifts, count, params, stats);
+}
+
+static dwf_status prepare_physical(dwf_operator *op, const dwf_fermion *solution,
+                                   const dwf_fermion *x5, const dwf_fermion *source,
+                                   const dwf_solve_params *params, dwf_fermion **b,
+                                   dwf_fermion **own_x)
+{
+    DWF_REQUIRE(op, "the operator is NULL");
+    DWF_TRY(dwf_fermion_check_pair(solution, source, DWF_SAME_SHAPE));
+    DWF_TRY(dwf_fermion_check_apart(solution, source));
+    DWF_REQUIRE(x5 || !params->use_guess, "a guess needs a 5D field to come from, but x5 is NULL");
+    if (x5) {
+        DWF_TRY(dwf_fermion_check_apart(x5, source));
+        DWF_TRY(dwf_fermion_check_apart(x5, solution));
+    }
+    const dwf_fermion shape =
+        dwf_fermion_shape(source->lattice, op->action.ls, source->precision, DWF_WHOLE);
+    DWF_TRY(dwf_fermion_create_like(b, &shape));
+    DWF_TRY(dwf_import_physical(op, *b, source));
+    return x5 ? DWF_OK : dwf_fermion_create_like(own_x, &shape);
+}
+
+dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermion *x5,
+                              const dwf_fermion *source, const dwf_solve_params *params,
+                              dwf_solve_stats *stats)
+{
+    dwf_solve_params by_slice = params ? *params : (dwf_solve_params){0};
+    by_slice.rule = by_slice.rule == DWF_RULE_DEFAULT ? DWF_RULE_TIME_SLICES : by_slice.rule;
+    dwf_fermion *b = NULL, *own_x = NULL;
+    dwf_status status = prepare_physical(op, solution, x5, source, &by_slice, &b, &own_x);
+    x5 = x5 ? x5 : own_x;
+    status = solve(status, op, DWF_M, DWF_EQUATION_GENERAL, x5, b, &by_slice, stats);
+    if (status == DWF_OK || status >= DWF_LIMIT_REACHED)
+        dwf_export_physical(op, solution, x5);
+    dwf_fermion_destroy(b);
+    dwf_fermion_destroy(own_x);
+    return status;
+}
+
+/* While iterating in that precision. A Schur form keeps two fields. */
+static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
+                                  dwf_precision precision)
+{
+    const dwf_lattice *lattice = op->hop->gauge->lattice;
+    const dwf_fermion wide = dwf_fermion_shape(lattice, op->action.ls, DWF_DOUBLE, DWF_ODD);
+    const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
+    const bool is_normal = system == DWF_SYSTEM_NORMAL || system == DWF_SYSTEM_SHIFTED;
+    const bool shares_form = precision == DWF_DOUBLE && system != DWF_SYSTEM_SCHUR;
+    return dwf_solver_bytes(is_normal ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, &like) +
+           2 * dwf_fermion_describe(&wide).bytes +
+           (shares_form ? 0 : 2 * dwf_fermion_describe(&like).bytes);
+}
+
+dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shifts,
+                            dwf_precision fields, const dwf_solve_params *params, int64_t *bytes)
+{
+    DWF_REQUIRE(op && bytes, "the operator, or the place for the result, is NULL");
+    DWF_REQUIRE((unsigned)system <= DWF_SYSTEM_SHIFTED, "%d is no dwf_system", (int)system);
+    DWF_REQUIRE((unsigned)fields <= DWF_SINGLE, "%d is no dwf_precision", (int)fields);
+    DWF_REQUIRE(system != DWF_SYSTEM_SHIFTED || (shifts >= 1 && shifts <= DWF_MAX_SHIFTS),
+                "there are %d shifts, but there must be from 1 to %d", shifts, DWF_MAX_SHIFTS);
+    dwf_solve_params resolved;
+    DWF_TRY(dwf_solve_params_resolve(&resolved, params));
+
+    /* A mixed solve may go through every precision. The links of each stay with the operator. */
+    const dwf_lattice *lattice = op->hop->gauge->lattice;
+    int64_t links = 0, most = 0;
+    const dwf_precision least = resolved.precision == DWF_SOLVE_DOUBLE ? DWF_DOUBLE : DWF_SINGLE;
+    for (dwf_precision precision = DWF_DOUBLE; precision <= least; precision++) {
+        const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
+        const int riders = system == DWF_SYSTEM_SHIFTED && precision == least ? shifts - 1 : 0;
+        const int64_t now =
+            bytes_iterating_in(op, system, precision) + dwf_riders_bytes(riders, fields, &like);
+        links += dwf_hop_bytes(&like);
+        if (now > most && (precision == least || resolved.precision == DWF_SOLVE_MIXED))
+            most = now;
+    }
+    *bytes = links + most;
+    if (system == DWF_SYSTEM_PHYSICAL)
+        *bytes += 2 * dwf_fermion_bytes(lattice, op->action.ls, fields, DWF_WHOLE);
+    return DWF_OK;
+}

@@ -1,0 +1,20 @@
+/* The public calls' common part, for any operator: defaults, checks, and the order of shifts. */
+#ifndef DWF_SOLVER_SOLVE_H
+#define DWF_SOLVER_SOLVE_H
+
+#include "dwf/solver.h"
+#include "solver/problem.h"
+
+/* Fills in the defaults of `given`, which may be NULL, and checks it. */
+dwf_status dwf_solve_params_resolve(dwf_solve_params *params, const dwf_solve_params *given);
+
+/* Sets `count` stats, which may be NULL, for a call that ends in `status` before it solves. */
+dwf_status dwf_solve_refused(dwf_status status, dwf_solve_stats *stats, int count);
+
+/* These check the problem's fields against each other, solve, and release its operators. */
+dwf_status dwf_solve_problem(const dwf_problem *problem, const dwf_solve_params *params,
+                             dwf_solve_stats *stats);
+dwf_status dwf_solve_shifts(dwf_problem problem, const dwf_shift *shifts, int count,
+                            const dwf_solve_params *params, dwf_solve_stats *stats);
+
+#endif
