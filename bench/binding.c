@@ -92,7 +92,7 @@ const char *check_binding(dwf_comm *comm, int threads)
     if (max_over_ranks(comm, shared) > 0) {
         if (!warned_shared)
             notice("warning: threads share a core. Use fewer, or give each rank a core per thread "
-                   "(mpirun --map-by socket:PE=N) and set OMP_PLACES=cores");
+                   "(mpirun --map-by ppr:1:socket:PE=N) and set OMP_PLACES=cores");
         warned_shared = true;
         return "shared";
     }

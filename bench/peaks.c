@@ -18,16 +18,16 @@ enum { LINE_WORDS = 8, READ_STREAMS = 4, LEAST_THREAD_MIB = 32, LEAST_HOST_MIB =
 static volatile const double half = 0.5;
 static _Thread_local volatile double sink;
 
-#define EACH_CHAIN(i) _Pragma("GCC unroll 12") for (int i = 0; (i) < CHAINS; (i)++)
+#define EACH_CHAIN _Pragma("GCC unroll 12") for (int i = 0; i < CHAINS; i++)
 
 #define RETURN_FLOPS_OF_LOOP(real, bytes)                                                          \
     typedef real vector __attribute__((vector_size(bytes)));                                       \
     const vector factor = (real)half + (vector){0};                                                \
     vector chains[CHAINS], total = {0};                                                            \
-    EACH_CHAIN(i) chains[i] = factor * (real)i;                                                    \
+    EACH_CHAIN chains[i] = factor * (real)i;                                                       \
     for (int step = 0; step < FMA_STEPS; step++)                                                   \
-        EACH_CHAIN(i) chains[i] = chains[i] * factor + factor;                                     \
-    EACH_CHAIN(i) total += chains[i];                                                              \
+        EACH_CHAIN chains[i] = chains[i] * factor + factor;                                        \
+    EACH_CHAIN total += chains[i];                                                                 \
     for (size_t lane = 0; lane < (bytes) / sizeof(real); lane++)                                   \
         sink = total[lane];                                                                        \
     return 2.0 * CHAINS * FMA_STEPS * (bytes) / sizeof(real)
