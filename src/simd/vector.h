@@ -5,14 +5,20 @@
 
 #include "simd/kernels.h"
 
-/* The kernels rely on constant arguments being folded away. Without optimisation nothing is, and
- * inlining would only blow up the stack frames. */
-#ifdef __OPTIMIZE__
+/* The kernels are fast because constant arguments are folded away. A debugging build folds nothing,
+ * and under a sanitizer so much unrolled code takes minutes to compile. */
+#if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
+#if __has_feature(address_sanitizer)
+#define __SANITIZE_ADDRESS__ // NOLINT(bugprone-reserved-identifier): as gcc spells it
+#endif
+#endif
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
 #define INLINE static inline __attribute__((always_inline))
+#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < (count); (i)++)
 #else
 #define INLINE static inline
+#define UNROLLED_FOR(i, count) for (int(i) = 0; (i) < (count); (i)++)
 #endif
-#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < (count); (i)++)
 
 #if DWF_REAL_BYTES == 4
 typedef float real;
