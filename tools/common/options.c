@@ -122,3 +122,10 @@ void options_print_help(const option_spec *table)
                spec->required ? " (required)" : "");
     }
 }
+
+option_spec *options_append(option_spec *end, const option_spec *table)
+{
+    while (table && table->name)
+        *end++ = *table++;
+    return end;
+}

@@ -40,4 +40,7 @@ int options_parse(const option_spec *table, int argc, char **argv, char error[OP
 
 void options_print_help(const option_spec *table);
 
+/* Copies the entries of `table`, which may be NULL, to `end`, and returns the new end. */
+option_spec *options_append(option_spec *end, const option_spec *table);
+
 #endif

@@ -129,21 +129,22 @@ int agree_on_code(int code)
     return agreed;
 }
 
-noreturn void program_exit(int code)
+int flush_output(void)
 {
     errno = EIO; /* for a write that failed earlier */
-    if ((fflush(stdout) != 0 || ferror(stdout)) && code == EXIT_SUCCESS)
-        code = fail(EXIT_BAD_FILE, "cannot write to stdout: %s", strerror(errno));
-    code = agree_on_code(code);
-    ranks_stop(world);
-    exit(code);
+    bool failed = fflush(stdout) != 0 || ferror(stdout);
+    return agree_on_code(failed ? fail(EXIT_BAD_FILE, "cannot write to stdout: %s", strerror(errno))
+                                : EXIT_SUCCESS);
 }
 
-static option_spec *append(option_spec *end, const option_spec *table)
+noreturn void program_exit(int code)
 {
-    while (table && table->name)
-        *end++ = *table++;
-    return end;
+    code = agree_on_code(code);
+    if (code == EXIT_SUCCESS)
+        code = flush_output();
+    fflush(stdout); /* a launcher may end this process as soon as another has left */
+    ranks_stop(world);
+    exit(code);
 }
 
 static option_spec choice(const char *name, int *target, const char *const *names, const char *help)
@@ -176,12 +177,12 @@ static void list_options(const command *self, shared_options *to, option_spec *t
         {"help", OPTION_FLAG, &to->help, .help = "print this text"},
         {"version", OPTION_FLAG, &to->version, .help = "print the version"},
         {0}};
-    table = append(table, self->options);
+    table = options_append(table, self->options);
     if (self->takes & TAKES_PRECISION)
-        table = append(table, precision);
+        table = options_append(table, precision);
     if (self->takes & TAKES_KERNEL_OPTIONS)
-        table = append(table, kernel);
-    append(table, always);
+        table = options_append(table, kernel);
+    options_append(table, always);
 }
 
 static void print_help(const command *self, const option_spec *table)

@@ -49,6 +49,9 @@ noreturn void program_exit(int code);
 /* Collective: gives all ranks the code of the lowest one whose code is not 0. */
 int agree_on_code(int code);
 
+/* Collective. Returns EXIT_BAD_FILE, and says so, if anything printed has been lost. */
+int flush_output(void);
+
 bool is_first_rank(void);
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
