@@ -1,4 +1,4 @@
-add_library(dwf_test_support STATIC ranks.c)
+add_library(dwf_test_support STATIC ranks.c shell.c)
 target_include_directories(dwf_test_support PUBLIC
   ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests ${CMOCKA_INCLUDE_DIR})
 target_compile_definitions(dwf_test_support PUBLIC DWF_SHARED_DIR="${DWF_SHARED_DIR}")
