@@ -24,6 +24,3 @@ add_executable(dwf_tool ${CMAKE_CURRENT_BINARY_DIR}/builtin_cases.c
   dwf/statistics.c dwf/text_file.c)
 set_target_properties(dwf_tool PROPERTIES OUTPUT_NAME dwf)
 target_link_libraries(dwf_tool PRIVATE dwf_common dwf_jansson)
-
-# Until the library defines all that its headers declare.
-target_link_libraries(dwf_tool PRIVATE -no-pie -Wl,--unresolved-symbols=ignore-all)
