@@ -12,6 +12,3 @@ set_source_files_properties(peaks.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contrac
 add_executable(dwf_bench main.c)
 set_target_properties(dwf_bench PROPERTIES OUTPUT_NAME dwf-bench)
 target_link_libraries(dwf_bench PRIVATE dwf_bench_parts)
-
-# Until the library defines all that its headers declare.
-target_link_libraries(dwf_bench_parts PUBLIC -no-pie -Wl,--unresolved-symbols=ignore-all)

@@ -5,15 +5,14 @@
 #include "op.h"
 #include "subset.h"
 
-static const dwf_complex AXPY_FACTOR = {0.5, 0.25};
+static const double AXPY_FACTOR = 0.5;
 
 /* Sums over the components v of a field, with x the source and y the probe. */
 enum { DISTANCE2, SOURCE_NORM2, DOT_RE, DOT_IM, SUM_COUNT };
 
 typedef struct plain_sums {
     const bench_run *run;
-    dwf_complex a; /* DISTANCE2 is |v - a x - b y|^2, and DOT is <x, v> */
-    double b;
+    double a, b; /* DISTANCE2 is |v - a x - b y|^2, and DOT is <x, v> */
     dwf_sum sums[SUM_COUNT];
 } plain_sums;
 
@@ -22,14 +21,13 @@ static void add_site(const int site[4], const double *v, void *user)
     plain_sums *plain = user;
     const uint64_t reals = (uint64_t)plain->run->config->lattice.ls * SPINOR_REALS;
     const uint64_t first = site_number(plain->run->info.dims, site) * reals;
-    const dwf_complex a = plain->a;
     double sums[SUM_COUNT] = {0};
     for (uint64_t i = first; i < first + reals; i += 2, v += 2) {
         const dwf_complex x = {fixture_uniform(SOURCE_SEED, i),
                                fixture_uniform(SOURCE_SEED, i + 1)};
         const dwf_complex y = {fixture_uniform(PROBE_SEED, i), fixture_uniform(PROBE_SEED, i + 1)};
-        const double re = v[0] - (a.re * x.re - a.im * x.im) - plain->b * y.re;
-        const double im = v[1] - (a.re * x.im + a.im * x.re) - plain->b * y.im;
+        const double re = v[0] - plain->a * x.re - plain->b * y.re;
+        const double im = v[1] - plain->a * x.im - plain->b * y.im;
         sums[DISTANCE2] += re * re + im * im;
         sums[SOURCE_NORM2] += x.re * x.re + x.im * x.im;
         sums[DOT_RE] += x.re * v[0] + x.im * v[1];
@@ -39,7 +37,7 @@ static void add_site(const int site[4], const double *v, void *user)
         dwf_sum_add(&plain->sums[i], sums[i]);
 }
 
-static void sum_plainly(const bench_run *run, const dwf_fermion *v, dwf_complex a, double b,
+static void sum_plainly(const bench_run *run, const dwf_fermion *v, double a, double b,
                         double sums[SUM_COUNT])
 {
     plain_sums plain = {.run = run, .a = a, .b = b};
@@ -50,7 +48,7 @@ static void sum_plainly(const bench_run *run, const dwf_fermion *v, dwf_complex 
 }
 
 /* The distance of run->out from a x + b y, over |x|. */
-static double combination_error(const bench_run *run, dwf_complex a, double b)
+static double combination_error(const bench_run *run, double a, double b)
 {
     double sums[SUM_COUNT];
     sum_plainly(run, run->out, a, b, sums);
@@ -61,7 +59,7 @@ static double combination_error(const bench_run *run, dwf_complex a, double b)
 static bench_verdict check_product(const bench_run *run, const dwf_fermion *v)
 {
     double sums[SUM_COUNT];
-    sum_plainly(run, v, (dwf_complex){0, 0}, 0, sums);
+    sum_plainly(run, v, 0, 0, sums);
     const double distance = hypot(run->value.re - sums[DOT_RE], run->value.im - sums[DOT_IM]);
     const double scale = sqrt(sums[SOURCE_NORM2]) + fabs(sums[DOT_RE]);
     return within_rounding(run->config->precision, distance / scale);
@@ -118,11 +116,11 @@ static void prepare_axpy(bench_run *run)
     run->call_bytes += dwf_fermion_describe(run->out).bytes;
 }
 
-/* The sign alternates, so that y stays of order one however many calls are made. */
+/* The sign alternates. With a real factor, y then takes the same two values again and again, and
+ * its rounding errors do not pile up. */
 static void call_axpy(bench_run *run)
 {
-    const double sign = run->calls++ % 2 ? -1 : 1;
-    const dwf_complex a = {sign * AXPY_FACTOR.re, sign * AXPY_FACTOR.im};
+    const dwf_complex a = {run->calls++ % 2 ? -AXPY_FACTOR : AXPY_FACTOR, 0};
     require(dwf_fermion_axpy(run->out, a, run->in));
 }
 
@@ -135,7 +133,7 @@ static bench_verdict check_axpy(bench_run *run)
 }
 
 const bench_op op_axpy = {.name = "axpy",
-                          .summary = "y = y + a x",
+                          .summary = "y = y + a x, with a real",
                           .prepare = prepare_axpy,
                           .call = call_axpy,
                           .check = check_axpy};
@@ -155,7 +153,7 @@ static void call_convert(bench_run *run)
 
 static bench_verdict check_convert(bench_run *run)
 {
-    return within_rounding(DWF_SINGLE, combination_error(run, (dwf_complex){1, 0}, 0));
+    return within_rounding(DWF_SINGLE, combination_error(run, 1, 0));
 }
 
 const bench_op op_convert = {.name = "convert",

@@ -9,8 +9,9 @@
 
 enum { MIN_BATCHES = 3, MAX_SAMPLES = 4096 };
 
-/* A batch covers this many 5D sites per thread, so that reading the clock costs nothing. */
-static const double BATCH_SITES = 2e5;
+/* A batch covers this many 5D sites per thread, so that reading the clock costs nothing; or fewer,
+ * if a slow core would need more than the whole time for them. */
+static const double BATCH_SITES = 2e5, SLOW_SITES_PER_SECOND = 1e7;
 
 double max_over_ranks(dwf_comm *comm, double mine)
 {
@@ -68,7 +69,8 @@ static bench_sample median(bench_sample *samples, int count)
 static int batch_size(const bench_run *run)
 {
     const double threads = sum_over_ranks(run->info.comm, run->info.threads);
-    return 1 + (int)fmin(BATCH_SITES * threads / (double)run->sites, 1e4);
+    const double sites = fmin(BATCH_SITES, SLOW_SITES_PER_SECOND * run->config->seconds);
+    return 1 + (int)fmin(sites * threads / (double)run->sites, 1e4);
 }
 
 bench_timing time_op(bench_run *run)

@@ -21,9 +21,10 @@ static void figures_are_global_and_printed_once(void **state)
 static void errors_end_every_rank(void **state)
 {
     (void)state;
-    assert_refused(LAUNCH, SMALL "--sweep weak --ranks 1x1x1x2", EXIT_USAGE, "leave out --ranks");
+    assert_refusal(run_bench(LAUNCH, SMALL "--sweep weak --ranks 1x1x1x2"), EXIT_USAGE,
+                   "leave out --ranks");
     /* The second rank is asleep when the first one fails. */
-    assert_refused(LAUNCH, SMALL "--sweep strong --gauge absent.nersc", EXIT_BAD_FILE,
+    assert_refusal(run_bench(LAUNCH, SMALL "--sweep strong --gauge absent.nersc"), EXIT_BAD_FILE,
                    "absent.nersc");
 }
 
@@ -71,6 +72,6 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(figures_are_global_and_printed_once),
                                        cmocka_unit_test(errors_end_every_rank),
-                                       cmocka_unit_test(sweeps_use_some_of_the_ranks)};
+                                       SCRATCH_TEST(sweeps_use_some_of_the_ranks)};
     return RUN_TESTS(tests, argc, argv);
 }

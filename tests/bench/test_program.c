@@ -7,7 +7,7 @@
 #include "runner.h"
 
 #define SMALL "--lattice 4x4x4x8 --ls 6 --threads 1 "
-#define GAUGE_FILE "bench_program.nersc"
+#define GAUGE_FILE "links.nersc"
 enum { SMALL_SITES = 4 * 4 * 4 * 8 / 2 * 6 };
 
 static void flops_are_exact(void **state)
@@ -73,8 +73,8 @@ static void solve_reports_its_residual(void **state)
     assert_true(get_number(result, "mass") == 0.01 && get_number(result, "m5") == 1.8);
     assert_true(get_number(result, "b") == 1.5 && get_number(result, "c") == 0.5);
     json_decref(result);
-    assert_refused("", "--op solve --lattice 2x2x2x2 --ls 4 --tolerance 1e-30", EXIT_FAILED_SOLVE,
-                   "residual");
+    assert_refusal(run_bench("", "--op solve --lattice 2x2x2x2 --ls 4 --tolerance 1e-30"),
+                   EXIT_FAILED_SOLVE, "residual");
 }
 
 static void traffic_counts_each_field_once(void **state)
@@ -118,10 +118,10 @@ static void a_gauge_file_is_repeated(void **state)
     assert_member(result, "lattice", "2x4x6x2");
     assert_member(result, "gauge", GAUGE_FILE);
     json_decref(result);
-    assert_refused("", "--lattice 4x4x8x4 --gauge " GAUGE_FILE, EXIT_USAGE,
+    assert_refusal(run_bench("", "--lattice 4x4x8x4 --gauge " GAUGE_FILE), EXIT_USAGE,
                    "its extent 6 in z does not divide 8");
     remove(GAUGE_FILE);
-    assert_refused("", SMALL "--gauge " GAUGE_FILE, EXIT_BAD_FILE, GAUGE_FILE);
+    assert_refusal(run_bench("", SMALL "--gauge " GAUGE_FILE), EXIT_BAD_FILE, GAUGE_FILE);
 }
 
 static void mistakes_are_named(void **state)
@@ -141,7 +141,7 @@ static void mistakes_are_named(void **state)
                                            {SMALL "--check-model", "mpirun"},
                                            {SMALL "--model --op cg", "of the hop alone"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
-        assert_refused("", cases[i][0], EXIT_USAGE, cases[i][1]);
+        assert_refusal(run_bench("", cases[i][0]), EXIT_USAGE, cases[i][1]);
 }
 
 static void binding_is_reported(void **state)
@@ -200,10 +200,10 @@ int main(int argc, char **argv)
                                        cmocka_unit_test(cg_runs_all_its_iterations_or_says_so),
                                        cmocka_unit_test(solve_reports_its_residual),
                                        cmocka_unit_test(traffic_counts_each_field_once),
-                                       cmocka_unit_test(a_gauge_file_is_repeated),
+                                       SCRATCH_TEST(a_gauge_file_is_repeated),
                                        cmocka_unit_test(mistakes_are_named),
                                        cmocka_unit_test(binding_is_reported),
-                                       cmocka_unit_test(peaks_give_shares_and_a_roofline),
-                                       cmocka_unit_test(sweeps_cover_their_variants)};
+                                       SCRATCH_TEST(peaks_give_shares_and_a_roofline),
+                                       SCRATCH_TEST(sweeps_cover_their_variants)};
     return RUN_TESTS(tests, argc, argv);
 }
