@@ -145,5 +145,10 @@ double complex ref_dot(ref_field x, ref_field y)
 
 double ref_norm(ref_field x)
 {
-    return sqrt(creal(ref_dot(x, x)));
+    long double norm2 = 0;
+    for (int64_t i = 0; i < x.count; i++) {
+        const long double re = creal(x.values[i]), im = cimag(x.values[i]);
+        norm2 += re * re + im * im;
+    }
+    return (double)sqrtl(norm2);
 }

@@ -1,8 +1,11 @@
-foreach(name algebra hop operator sizes)
+foreach(name algebra arguments hop operator overlap physics reference same_bits shifted sizes solver)
   dwf_add_test(${name} SOURCES ${name}.c LIBRARIES dwf_harness LABELS unit)
 endforeach()
+target_compile_definitions(test_reference PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/cases")
 
 # These hold on one process and on several.
-foreach(name layout sum)
+foreach(name layout memory solver_endings sum)
   dwf_add_test(${name} SOURCES ${name}.c RANKS 2 LIBRARIES dwf_harness LABELS unit)
 endforeach()
+target_link_options(test_memory PRIVATE
+  LINKER:--wrap=dwf_allocate,--wrap=dwf_allocate_zeroed,--wrap=dwf_free)
