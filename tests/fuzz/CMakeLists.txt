@@ -1,0 +1,32 @@
+# fuzz_<family> replays a directory of inputs. With DWF_FUZZ it is a libFuzzer program instead.
+option(DWF_FUZZ "Build the file parsers' fuzzers with libFuzzer; needs clang and DWF_SANITIZE" OFF)
+if(DWF_FUZZ)
+  if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang" OR NOT DWF_SANITIZE)
+    message(FATAL_ERROR "DWF_FUZZ needs clang and -DDWF_SANITIZE=ON")
+  endif()
+  get_target_property(guided dwf_objects SOURCES)
+  list(FILTER guided INCLUDE REGEX "/src/io/[^/]*$")
+  set_source_files_properties(${guided} TARGET_DIRECTORY dwf_objects
+                              PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+endif()
+
+add_executable(fuzz_seeds seeds.c)
+dwf_add_run(fuzz_seeds COMMAND fuzz_seeds LABELS fuzz)
+set_tests_properties(fuzz_seeds PROPERTIES FIXTURES_SETUP fuzz_seeds)
+
+foreach(family nersc lime binary)
+  add_executable(fuzz_${family} target.c $<$<NOT:$<BOOL:${DWF_FUZZ}>>:replay.c>)
+  target_compile_definitions(fuzz_${family} PRIVATE FAMILY="${family}")
+  target_link_options(fuzz_${family} PRIVATE $<$<BOOL:${DWF_FUZZ}>:-fsanitize=fuzzer>)
+  if(DWF_FUZZ)
+    set(replay_only -runs=0)
+  endif()
+  dwf_add_run(fuzz_${family} COMMAND fuzz_${family} ${replay_only} ${family} LABELS fuzz)
+  set_tests_properties(fuzz_${family} PROPERTIES FIXTURES_REQUIRED fuzz_seeds)
+endforeach()
+
+foreach(program fuzz_seeds fuzz_nersc fuzz_lime fuzz_binary)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${program} PRIVATE dwf_io_samples dwf::static)
+endforeach()
