@@ -92,6 +92,7 @@ static double best_rate(const peak_job *job, peak_work work, int trials)
         const double start = omp_get_wtime();
 #pragma omp parallel num_threads(job->threads) reduction(+ : amount)
         amount += work(job);
+        require(dwf_comm_barrier(job->comm)); /* ranks that share a core take turns */
         const double seconds = max_over_ranks(job->comm, omp_get_wtime() - start);
         best = fmax(best, 1e-9 * sum_over_ranks(job->comm, amount) / seconds);
     }

@@ -87,15 +87,17 @@ static option_spec *list_program_options(option_spec *table, bench_settings *to)
         {"check-model", OPTION_FLAG, &model->check,
          .help = "compare that prediction with runs on the ranks at hand"},
         {"nodes", OPTION_INT, &model->nodes, "N", "the model's largest count (default: 1024)",
-         .min = 1, .max = MAX_NODES},
+         .min = 1, .max = MAX_NODES, .given = &model->has_inputs},
         {"latency-us", OPTION_POSITIVE, &model->latency_us, "X",
-         .help = "the model's microseconds per message (default: 2)"},
+         .help = "the model's microseconds per message (default: 2)", .given = &model->has_inputs},
         {"network-gbits", OPTION_POSITIVE, &model->network_gbits, "X",
-         .help = "the model's gigabits per second out of a node (default: 56)"},
+         .help = "the model's gigabits per second out of a node (default: 56)",
+         .given = &model->has_inputs},
         {"node-gflops", OPTION_POSITIVE, &model->node_gflops, "X",
-         .help = "the model's hop on a node (default: measured)"},
+         .help = "the model's hop on a node (default: measured)", .given = &model->has_inputs},
         {"memory-gbs", OPTION_POSITIVE, &model->memory_gbs, "X",
-         .help = "the model's memory gigabytes per second (default: measured)"}};
+         .help = "the model's memory gigabytes per second (default: measured)",
+         .given = &model->has_inputs}};
     return append(table, options, sizeof options);
 }
 
@@ -149,17 +151,19 @@ static const char *about_text(void)
     return text;
 }
 
-static void choose_mode(bench_settings *settings)
+static void choose_mode(bench_settings *settings, bool precision_given)
 {
     const bench_config *config = &settings->config;
     const bool models = settings->model.predict || settings->model.check;
-    const bool names_a_case =
-        config->op || config->gauge_file || config->lattice.ls || settings->lattice_given;
+    const bool names_a_case = config->op || config->gauge_file || config->lattice.ls ||
+                              settings->lattice_given || precision_given;
     if (settings->sweep == SWEEP_NONE && settings->axes.count > 0)
         settings->sweep = SWEEP_CUSTOM;
     if (models && (settings->sweep != SWEEP_NONE || (config->op && config->op != &op_hop)))
         give_up(fail(EXIT_USAGE, "the model is of the hop alone: it takes no --sweep, --vary or "
                                  "other --op"));
+    if (!models && settings->model.has_inputs)
+        give_up(fail(EXIT_USAGE, "the options of the model need --model or --check-model"));
     if (models && config->lattice.ranks[0])
         give_up(fail(EXIT_USAGE, "the model chooses the rank grids: leave out --ranks"));
     if (settings->sweep == SWEEP_NONE && !models && !names_a_case)
@@ -218,7 +222,7 @@ bench_settings read_settings(int argc, char **argv)
     const invocation shared = program_start(&self, argc, argv);
     take_shared(&settings.config, &shared);
     settings.lattice_given = settings.config.lattice.dims[0] != 0;
-    choose_mode(&settings);
+    choose_mode(&settings, shared.precision_given);
     fill_defaults(&settings);
     return settings;
 }

@@ -26,7 +26,7 @@ typedef struct sweep_axes {
 } sweep_axes;
 
 typedef struct model_settings {
-    bool predict, check;
+    bool predict, check, has_inputs;
     int nodes;
     double latency_us, network_gbits;
     double node_gflops, memory_gbs; /* 0: to be measured */

@@ -139,6 +139,7 @@ static void mistakes_are_named(void **state)
                                            {"--vary lattice=3x4x4x4", "no variant can run"},
                                            {SMALL "--sweep strong", "mpirun"},
                                            {SMALL "--check-model", "mpirun"},
+                                           {SMALL "--nodes 16", "need --model"},
                                            {SMALL "--model --op cg", "of the hop alone"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         assert_refusal(run_bench("", cases[i][0]), EXIT_USAGE, cases[i][1]);
