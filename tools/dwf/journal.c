@@ -99,18 +99,9 @@ static int read_journal(const journal *self, dwf_comm *comm, char **text, size_t
     return read_text_file(comm, self->path, (size_t)MAX_MEBIBYTES << 20, text, size);
 }
 
-/* Even the first line may have been cut short. */
-static bool starts_like_journal(const char *text, size_t size)
-{
-    size_t length = strcspn(text, "\n");
-    if (length > strlen(line_start))
-        length = strlen(line_start);
-    return size == 0 || (length > 0 && strncmp(text, line_start, length) == 0);
-}
-
 static int load(journal *self, const char *text, size_t size)
 {
-    if (!starts_like_journal(text, size))
+    if (size && strncmp(text, line_start, strlen(line_start)) != 0)
         return fail(EXIT_BAD_FILE, "%s exists, and is not a results file of " JOURNAL_PROGRAM,
                     self->path);
     int damaged = load_lines(self, text, size);
