@@ -38,6 +38,9 @@ static int compare_ways(dwf_lattice *lattice, int count)
             sites[i][mu] = (int)(shares[mu] * info.dims[mu]);
     }
 
+    /* Neither way should be timed with the first touch of its pages. */
+    memset(together, 0, count * sizeof together[0]);
+    memset(one_by_one, 1, count * sizeof together[0]);
     check(dwf_comm_barrier(info.comm));
     const double start = MPI_Wtime();
     check(dwf_field_gather(field, count, sites, together));

@@ -27,7 +27,7 @@ static dwf_status check_field(const dwf_stencil *stencil, const dwf_field *field
 /* A kernel that read what another site writes would depend on the order of the sites. */
 static dwf_status check_not_read_elsewhere(const application *call, int output)
 {
-    for (int r = 0; r < call->stencil->read_count; r++) {
+    for (int r = 0; call->inputs && r < call->stencil->read_count; r++) {
         const dwf_read *read = &call->stencil->reads[r];
         const int *offset = read->offset;
         const bool is_own_site = (offset[0] | offset[1] | offset[2] | offset[3]) == 0;

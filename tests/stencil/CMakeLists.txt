@@ -1,11 +1,12 @@
 add_library(dwf_stencil_lattices STATIC lattices.c)
-target_link_libraries(dwf_stencil_lattices PUBLIC dwf_test_support)
+target_link_libraries(dwf_stencil_lattices PUBLIC dwf_harness)
 
 foreach(name stencil wilson_messages access observables heatbath sources)
   dwf_add_test(${name} SOURCES ${name}.c LIBRARIES dwf_stencil_lattices LABELS stencil
                RANKS 2 3 4)
 endforeach()
 
+dwf_add_test(stencil_overlap SOURCES overlap.c LIBRARIES dwf_harness LABELS stencil)
 dwf_add_test(ensembles SOURCES ensembles.c LIBRARIES dwf_stencil_lattices LABELS stencil)
 target_include_directories(test_ensembles SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 

@@ -75,9 +75,8 @@ static void check_bytes(dwf_lattice *lattice)
     dwf_field_destroy(field);
 }
 
-static void scattered_bytes_reach_their_sites_and_come_back(void **state)
+DEFINE_TEST(scattered_bytes_reach_their_sites_and_come_back)
 {
-    (void)state;
     on_every_grid(check_bytes);
 }
 
@@ -106,17 +105,16 @@ static void check_add(dwf_lattice *lattice)
     count_occurrences(occurrences);
     for (int site = 0; site < dwf_lattice_describe(lattice).local_sites; site++) {
         const int expected = 2 * occurrences[small_number_of_local(lattice, site)];
-        assert_within(((const double *)dwf_field_values(wide))[site], expected, 0);
-        assert_within(((const float *)dwf_field_values(narrow))[site], expected, 0);
+        assert_near(((const double *)dwf_field_values(wide))[site], expected, 0);
+        assert_near(((const float *)dwf_field_values(narrow))[site], expected, 0);
     }
     assert_refused(dwf_field_add(narrow, DWF_DOUBLE, count, sites, doubles), "4 bytes");
     dwf_field_destroy(wide);
     dwf_field_destroy(narrow);
 }
 
-static void repeated_sites_add_up_exactly(void **state)
+DEFINE_TEST(repeated_sites_add_up_exactly)
 {
-    (void)state;
     on_every_grid(check_add);
 }
 
@@ -146,7 +144,7 @@ static void check_fermion(dwf_lattice *lattice, dwf_precision precision, dwf_par
     for (int i = 0; i < dwf_lattice_describe(lattice).local_sites * REALS; i++) {
         const int number = small_number_of_local(lattice, i / REALS);
         const bool is_set = occurrences[number] > 0 && has_parity(number, parity);
-        assert_within(local[i], is_set * (1 + occurrences[number]) * real_of(number, i % REALS), 0);
+        assert_near(local[i], is_set * (1 + occurrences[number]) * real_of(number, i % REALS), 0);
     }
 
     assert_ok(dwf_fermion_zero(fermion));
@@ -154,7 +152,7 @@ static void check_fermion(dwf_lattice *lattice, dwf_precision precision, dwf_par
     assert_ok(dwf_fermion_gather(fermion, mine.count, mine.sites, gathered[0]));
     for (int i = 0; i < mine.count; i++)
         for (int k = 0; k < REALS; k++)
-            assert_within(gathered[i][k], (1 + occurrences[mine.numbers[i]]) * values[i][k], 0);
+            assert_near(gathered[i][k], (1 + occurrences[mine.numbers[i]]) * values[i][k], 0);
     dwf_field_destroy(field);
     dwf_fermion_destroy(fermion);
 }
@@ -166,21 +164,19 @@ static void check_fermions(dwf_lattice *lattice)
     check_fermion(lattice, DWF_DOUBLE, DWF_EVEN);
 }
 
-static void fermions_of_any_kind_have_global_access(void **state)
+DEFINE_TEST(fermions_of_any_kind_have_global_access)
 {
-    (void)state;
     on_every_grid(check_fermions);
 }
 
-static void one_rank_with_a_bad_list_stops_all_and_changes_nothing(void **state)
+DEFINE_TEST(one_rank_with_a_bad_list_stops_all_and_changes_nothing)
 {
-    (void)state;
     dwf_lattice *lattice = shared_lattice(small_dims);
     dwf_field *field = NULL;
     dwf_fermion *even = NULL;
     assert_ok(dwf_field_create(&field, lattice, sizeof(int)));
     assert_ok(dwf_fermion_create(&even, lattice, 1, DWF_DOUBLE, DWF_EVEN));
-    const bool is_last = dwf_comm_rank(test_comm()) == dwf_comm_size(test_comm()) - 1;
+    const bool is_last = is_last_rank();
     const int sites[4][4] = {{0, 0, 0, 0}, {1, 2, 1, 11}, {1, 2, 1, 11}, {0, LY, 0, 0}};
     int values[4] = {1, 2, 3, 4};
     double spinors[2][24] = {{0}};
@@ -204,9 +200,8 @@ static void one_rank_with_a_bad_list_stops_all_and_changes_nothing(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(scattered_bytes_reach_their_sites_and_come_back),
-        cmocka_unit_test(repeated_sites_add_up_exactly),
-        cmocka_unit_test(fermions_of_any_kind_have_global_access),
-        cmocka_unit_test(one_rank_with_a_bad_list_stops_all_and_changes_nothing)};
+        TEST(scattered_bytes_reach_their_sites_and_come_back), TEST(repeated_sites_add_up_exactly),
+        TEST(fermions_of_any_kind_have_global_access),
+        TEST(one_rank_with_a_bad_list_stops_all_and_changes_nothing)};
     return RUN_TESTS(tests, argc, argv);
 }

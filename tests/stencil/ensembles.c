@@ -31,9 +31,8 @@ static double complex trace_of_product(const dwf_link *a, const dwf_link *b)
     return trace;
 }
 
-static void hot_links_have_the_moments_of_the_haar_measure(void **state)
+DEFINE_TEST(hot_links_have_the_moments_of_the_haar_measure)
 {
-    (void)state;
     enum { SAMPLES = 100000 };
     dwf_random random = {.key = {{1}}};
     const dwf_link fixed = dwf_link_random(&random);
@@ -46,15 +45,14 @@ static void hot_links_have_the_moments_of_the_haar_measure(void **state)
         modulus2 += trace * conj(trace) / SAMPLES;
         cube += trace * trace * trace / SAMPLES;
     }
-    assert_within(cabs(first), 0, 0.01);
-    assert_within(cabs(square), 0, 0.015);
-    assert_within(creal(modulus2), 1, 0.013);
-    assert_within(cabs(cube - 1), 0, 0.025);
+    assert_near(cabs(first), 0, 0.01);
+    assert_near(cabs(square), 0, 0.015);
+    assert_near(creal(modulus2), 1, 0.013);
+    assert_near(cabs(cube - 1), 0, 0.025);
 }
 
-static void one_link_follows_its_weight_at_any_coupling(void **state)
+DEFINE_TEST(one_link_follows_its_weight_at_any_coupling)
 {
-    (void)state;
     enum { SAMPLES = 100000 };
     const double betas[] = {0, 1.5, 4, 12, 40}, tolerances[] = {0.003, 0.003, 0.004, 0.003, 0.0007};
     dwf_random random = {.key = {{2}}};
@@ -67,7 +65,7 @@ static void one_link_follows_its_weight_at_any_coupling(void **state)
             dwf_link_overrelax(&link, &staples);
             mean += creal(trace_of_product(&link, &staples)) / (3 * SAMPLES);
         }
-        assert_within(mean, one_link_mean(betas[b]), tolerances[b]);
+        assert_near(mean, one_link_mean(betas[b]), tolerances[b]);
     }
 }
 
@@ -93,30 +91,27 @@ static double mean_plaquette(double beta, bool starts_hot)
     return mean;
 }
 
-static void plaquette_follows_the_strong_coupling_series(void **state)
+DEFINE_TEST(plaquette_follows_the_strong_coupling_series)
 {
-    (void)state;
     /* One plaquette's own mean, and the four cubes that it lies on. */
     const double u = one_link_mean(2);
-    assert_within(mean_plaquette(2, true), u + 4 * pow(u, 5), 0.0013);
+    assert_near(mean_plaquette(2, true), u + 4 * pow(u, 5), 0.0013);
 }
 
-static void plaquette_follows_the_weak_coupling_series(void **state)
+DEFINE_TEST(plaquette_follows_the_weak_coupling_series)
 {
-    (void)state;
     /* Equipartition gives a half to each of 24 (SITES - 1) Gaussian modes, and a quarter to each of
      * the 32 constant ones, whose action is quartic. The next order is that of infinite volume. */
     const double beta = 100;
     const double series = 1 - 2 * (1 - 1.0 / (3 * SITES)) / beta - 1.2208 / (beta * beta);
-    assert_within(mean_plaquette(beta, false), series, 1e-4);
+    assert_near(mean_plaquette(beta, false), series, 1e-4);
 }
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(hot_links_have_the_moments_of_the_haar_measure),
-        cmocka_unit_test(one_link_follows_its_weight_at_any_coupling),
-        cmocka_unit_test(plaquette_follows_the_strong_coupling_series),
-        cmocka_unit_test(plaquette_follows_the_weak_coupling_series)};
+    const struct CMUnitTest tests[] = {TEST(hot_links_have_the_moments_of_the_haar_measure),
+                                       TEST(one_link_follows_its_weight_at_any_coupling),
+                                       TEST(plaquette_follows_the_strong_coupling_series),
+                                       TEST(plaquette_follows_the_weak_coupling_series)};
     return RUN_TESTS(tests, argc, argv);
 }

@@ -4,9 +4,8 @@
 
 #include "stencil/links.h"
 
-static void first_numbers_are_those_of_philox(void **state)
+DEFINE_TEST(first_numbers_are_those_of_philox)
 {
-    (void)state;
     /* The known answer of Philox4x64-10 for a zero key and counter. */
     const uint64_t words[4] = {0x16554d9eca36314c, 0xdb20fe9d672d0fdc, 0xd7e772cee186176b,
                                0x7e68b68aec7ba23b};
@@ -14,13 +13,12 @@ static void first_numbers_are_those_of_philox(void **state)
     double values[4];
     dwf_random_uniform(lattice, 0, 0, (int[4]){0}, 4, values);
     for (int i = 0; i < 4; i++)
-        assert_within(values[i], ldexp((double)words[i], -64), 0x1p-52);
+        assert_near(values[i], ldexp((double)words[i], -64), 0x1p-52);
     dwf_lattice_destroy(lattice);
 }
 
-static void far_sites_seeds_and_streams_differ_and_grids_do_not(void **state)
+DEFINE_TEST(far_sites_seeds_and_streams_differ_and_grids_do_not)
 {
-    (void)state;
     enum { CASES = 5, COUNT = 9 };
     const int dims[4] = {256, 256, 256, 768};
     const int64_t n = 123456, far = INT64_C(1) << 32;
@@ -72,9 +70,8 @@ static void check_chain(dwf_lattice *lattice)
                             sizeof local_links[0]);
 }
 
-static void chain_has_the_same_bits_on_every_grid_and_after_a_restart(void **state)
+DEFINE_TEST(chain_has_the_same_bits_on_every_grid_and_after_a_restart)
 {
-    (void)state;
     dwf_lattice *alone = private_lattice(small_dims);
     run_chain(links_alone, alone, 7, true);
     run_chain(local_links, alone, 8, true);
@@ -83,15 +80,14 @@ static void chain_has_the_same_bits_on_every_grid_and_after_a_restart(void **sta
     on_every_grid(check_chain);
 }
 
-static void overrelaxation_moves_links_and_keeps_the_action(void **state)
+DEFINE_TEST(overrelaxation_moves_links_and_keeps_the_action)
 {
-    (void)state;
     dwf_lattice *lattice = shared_lattice(small_dims);
     dwf_gauge *gauge = cold_gauge(lattice);
     dwf_heatbath *heatbath = NULL;
     assert_ok(dwf_heatbath_create(&heatbath, gauge, 6, 1));
     assert_ok(dwf_heatbath_overrelax(heatbath));
-    assert_within(plaquette_of(gauge), 1, 0);
+    assert_near(plaquette_of(gauge), 1, 0);
     assert_ok(dwf_heatbath_sweep(heatbath, 0));
 
     const double plaquette = plaquette_of(gauge);
@@ -99,18 +95,17 @@ static void overrelaxation_moves_links_and_keeps_the_action(void **state)
     assert_ok(dwf_gauge_link_trace(gauge, &before));
     assert_ok(dwf_heatbath_overrelax(heatbath));
     assert_ok(dwf_gauge_link_trace(gauge, &after));
-    assert_within(plaquette_of(gauge), plaquette, 1e-14);
+    assert_near(plaquette_of(gauge), plaquette, 1e-14);
     assert_true(fabs(after - before) > 0.01);
     assert_ok(dwf_gauge_su3_distance(gauge, &unitarity, &determinant));
-    assert_within(unitarity + determinant, 0, 1e-14);
+    assert_near(unitarity + determinant, 0, 1e-14);
     dwf_heatbath_destroy(heatbath);
     dwf_gauge_destroy(gauge);
     dwf_lattice_destroy(lattice);
 }
 
-static void bad_beta_and_links_outside_su3_are_refused(void **state)
+DEFINE_TEST(bad_beta_and_links_outside_su3_are_refused)
 {
-    (void)state;
     dwf_lattice *lattice = shared_lattice(small_dims);
     dwf_gauge *gauge = cold_gauge(lattice);
     dwf_heatbath *heatbath = NULL, *second = NULL;
@@ -135,10 +130,10 @@ static void bad_beta_and_links_outside_su3_are_refused(void **state)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(first_numbers_are_those_of_philox),
-        cmocka_unit_test(far_sites_seeds_and_streams_differ_and_grids_do_not),
-        cmocka_unit_test(chain_has_the_same_bits_on_every_grid_and_after_a_restart),
-        cmocka_unit_test(overrelaxation_moves_links_and_keeps_the_action),
-        cmocka_unit_test(bad_beta_and_links_outside_su3_are_refused)};
+        TEST(first_numbers_are_those_of_philox),
+        TEST(far_sites_seeds_and_streams_differ_and_grids_do_not),
+        TEST(chain_has_the_same_bits_on_every_grid_and_after_a_restart),
+        TEST(overrelaxation_moves_links_and_keeps_the_action),
+        TEST(bad_beta_and_links_outside_su3_are_refused)};
     return RUN_TESTS(tests, argc, argv);
 }

@@ -1,30 +1,10 @@
 #include "stencil/lattices.h"
 
-#include <math.h>
 #include <string.h>
 
 const int small_dims[4] = {LX, LY, LZ, LT};
 
-void assert_ok(dwf_status status)
-{
-    if (status != DWF_OK)
-        fail_msg("%s: %s", dwf_status_name(status), dwf_error_message());
-}
-
-void assert_refused(dwf_status status, const char *words)
-{
-    assert_int_equal(status, DWF_ERROR_ARGUMENT);
-    if (!strstr(dwf_error_message(), words))
-        fail_msg("\"%s\" is not in \"%s\"", words, dwf_error_message());
-}
-
-void assert_within(double value, double expected, double tolerance)
-{
-    if (!(fabs(value - expected) <= tolerance))
-        fail_msg("%.17g is not within %g of %.17g", value, tolerance, expected);
-}
-
-static dwf_lattice *make_lattice(dwf_lattice_params params, const int dims[4])
+static dwf_lattice *create_lattice(dwf_lattice_params params, const int dims[4])
 {
     memcpy(params.dims, dims, sizeof params.dims);
     dwf_lattice *lattice = NULL;
@@ -34,12 +14,12 @@ static dwf_lattice *make_lattice(dwf_lattice_params params, const int dims[4])
 
 dwf_lattice *shared_lattice(const int dims[4])
 {
-    return make_lattice((dwf_lattice_params){.comm = test_comm(), .threads = 1}, dims);
+    return create_lattice((dwf_lattice_params){.comm = test_comm(), .threads = 1}, dims);
 }
 
 dwf_lattice *private_lattice(const int dims[4])
 {
-    return make_lattice((dwf_lattice_params){.threads = 1}, dims);
+    return create_lattice((dwf_lattice_params){.threads = 1}, dims);
 }
 
 void on_every_grid(void (*check)(dwf_lattice *lattice))
@@ -57,7 +37,7 @@ void on_every_grid(void (*check)(dwf_lattice *lattice))
             coords_of(ranks, grid, most, ones);
             if (ranks[0] * ranks[1] * ranks[2] * ranks[3] != size || LY % ranks[1] || LT % ranks[3])
                 continue;
-            dwf_lattice *lattice = make_lattice(params, small_dims);
+            dwf_lattice *lattice = create_lattice(params, small_dims);
             check(lattice);
             dwf_lattice_destroy(lattice);
             calls++;

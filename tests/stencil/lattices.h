@@ -2,18 +2,11 @@
 #ifndef TESTS_STENCIL_LATTICES_H
 #define TESTS_STENCIL_LATTICES_H
 
-#include "support/ranks.h"
+#include "harness/checks.h"
 
 /* On 2 to 4 ranks, this has local extents of 1 and 3 among others. */
 enum { LX = 4, LY = 6, LZ = 2, LT = 12, VOLUME = LX * LY * LZ * LT };
 extern const int small_dims[4];
-
-void assert_ok(dwf_status status);
-
-/* The call was refused as a bad argument, with these words in its message. */
-void assert_refused(dwf_status status, const char *words);
-
-void assert_within(double value, double expected, double tolerance);
 
 /* On the test's ranks, in the grid that the library picks; and on this process alone. */
 dwf_lattice *shared_lattice(const int dims[4]);

@@ -57,14 +57,13 @@ static void check_against_loops(dwf_lattice *lattice)
     double values[4], alone[4];
     measure(lattice, values);
     measure_on(private_lattice(small_dims), alone);
-    assert_within(values[0], plaquette, 1e-14);
-    assert_within(values[1], trace, 1e-14);
+    assert_near(values[0], plaquette, 1e-14);
+    assert_near(values[1], trace, 1e-14);
     assert_memory_equal(values, alone, sizeof values);
 }
 
-static void any_links_give_the_plain_sums_on_every_grid(void **state)
+DEFINE_TEST(any_links_give_the_plain_sums_on_every_grid)
 {
-    (void)state;
     hot_links(links, 1);
     for (int n = 0; n < VOLUME; n += 5)
         links[n][n % 4][n % 3][1] += 0.25 * I;
@@ -78,9 +77,8 @@ static void set_unit_links(void)
         links[i / 12][i % 4][i % 3][i % 3] = 1;
 }
 
-static void constant_flux_has_its_known_plaquette(void **state)
+DEFINE_TEST(constant_flux_has_its_known_plaquette)
 {
-    (void)state;
     const double flux = 2 * M_PI / LT;
     set_unit_links();
     for (int n = 0; n < VOLUME; n++) {
@@ -90,25 +88,24 @@ static void constant_flux_has_its_known_plaquette(void **state)
     }
     double values[4];
     measure_on(shared_lattice(small_dims), values);
-    assert_within(values[0], (5 + (1 + 2 * cos(flux)) / 3) / 6, 1e-15);
-    assert_within(values[1], (3 + 1.0 / 3) / 4, 1e-15);
-    assert_within(values[2] + values[3], 0, 1e-15);
+    assert_near(values[0], (5 + (1 + 2 * cos(flux)) / 3) / 6, 1e-15);
+    assert_near(values[1], (3 + 1.0 / 3) / 4, 1e-15);
+    assert_near(values[2] + values[3], 0, 1e-15);
 }
 
-static void distance_finds_the_one_bad_link(void **state)
+DEFINE_TEST(distance_finds_the_one_bad_link)
 {
-    (void)state;
     double values[4];
     set_unit_links();
     links[VOLUME - 1][3][0][2] = 0.125 * I;
     measure_on(shared_lattice(small_dims), values);
-    assert_within(values[2], 0.125, 0);
-    assert_within(values[3], 0, 0);
+    assert_near(values[2], 0.125, 0);
+    assert_near(values[3], 0, 0);
 
     links[7][0][1][1] = -1;
     measure_on(shared_lattice(small_dims), values);
-    assert_within(values[2], 0.125, 0);
-    assert_within(values[3], 2, 0);
+    assert_near(values[2], 0.125, 0);
+    assert_near(values[3], 2, 0);
 
     links[VOLUME / 2][2][2][2] = -NAN;
     measure_on(shared_lattice(small_dims), values);
@@ -116,9 +113,8 @@ static void distance_finds_the_one_bad_link(void **state)
         assert_true(isnan(values[i]));
 }
 
-static void link_fields_share_the_links(void **state)
+DEFINE_TEST(link_fields_share_the_links)
 {
-    (void)state;
     dwf_lattice *lattice = shared_lattice(small_dims);
     dwf_gauge *gauge = cold_gauge(lattice);
     dwf_field *along_z = NULL;
@@ -128,7 +124,7 @@ static void link_fields_share_the_links(void **state)
     const int site[1][4] = {{3, 5, 1, 11}};
     matrix link = {{0}};
     assert_ok(dwf_field_scatter(along_z, 1, site, link));
-    assert_within(plaquette_of(gauge), 1 - 1.0 / VOLUME, 1e-15);
+    assert_near(plaquette_of(gauge), 1 - 1.0 / VOLUME, 1e-15);
 
     const uint64_t version = dwf_field_describe(along_z).version;
     assert_ok(dwf_gauge_randomize(gauge, 2));
@@ -143,10 +139,9 @@ static void link_fields_share_the_links(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_links_give_the_plain_sums_on_every_grid),
-        cmocka_unit_test(constant_flux_has_its_known_plaquette),
-        cmocka_unit_test(distance_finds_the_one_bad_link),
-        cmocka_unit_test(link_fields_share_the_links)};
+    const struct CMUnitTest tests[] = {TEST(any_links_give_the_plain_sums_on_every_grid),
+                                       TEST(constant_flux_has_its_known_plaquette),
+                                       TEST(distance_finds_the_one_bad_link),
+                                       TEST(link_fields_share_the_links)};
     return RUN_TESTS(tests, argc, argv);
 }

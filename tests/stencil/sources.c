@@ -36,10 +36,10 @@ static void check_point_and_wall(dwf_lattice *lattice)
         const int n = i / 12;
         const bool is_lit = n / SLICE == TIME && i % 12 == 3 * 2 + 1;
         assert_true(values[n][i % 12 / 3][i % 3] == (is_lit ? alone[n][0][0] : 0));
-        assert_within(fabs(creal(values[n][i % 12 / 3][i % 3])), is_lit, 0);
+        assert_near(fabs(creal(values[n][i % 12 / 3][i % 3])), is_lit, 0);
         total += creal(values[n][i % 12 / 3][i % 3]);
     }
-    assert_within(total, 0, 3 * sqrt(SLICE));
+    assert_near(total, 0, 3 * sqrt(SLICE));
     assert_ok(dwf_source_z2_wall(twin, TIME, 2, 1, 10));
     gather_all(alone, twin);
     assert_memory_not_equal(values, alone, sizeof values);
@@ -55,9 +55,8 @@ static void check_point_and_wall(dwf_lattice *lattice)
     dwf_lattice_destroy(one_process);
 }
 
-static void sources_light_the_right_sites_on_every_grid(void **state)
+DEFINE_TEST(sources_light_the_right_sites_on_every_grid)
 {
-    (void)state;
     on_every_grid(check_point_and_wall);
 }
 
@@ -101,7 +100,7 @@ static void rotate_spinors(spinor field[VOLUME][LS])
 static void assert_fields_close(spinor a[VOLUME][LS], spinor b[VOLUME][LS])
 {
     for (int i = 0; i < VOLUME * LS * 12; i++)
-        assert_within(cabs(((double complex *)a)[i] - ((double complex *)b)[i]), 0, 1e-14);
+        assert_near(cabs(((double complex *)a)[i] - ((double complex *)b)[i]), 0, 1e-14);
 }
 
 static void check_same_bits(dwf_lattice *lattice)
@@ -111,9 +110,8 @@ static void check_same_bits(dwf_lattice *lattice)
     assert_memory_equal(values, expected, sizeof values);
 }
 
-static void smearing_is_gauge_covariant_and_the_same_on_every_grid(void **state)
+DEFINE_TEST(smearing_is_gauge_covariant_and_the_same_on_every_grid)
 {
-    (void)state;
     dwf_lattice *alone = private_lattice(small_dims);
     hot_links(links, 1);
     hot_links(rotations, 2);
@@ -136,9 +134,8 @@ static void smearing_is_gauge_covariant_and_the_same_on_every_grid(void **state)
     dwf_lattice_destroy(alone);
 }
 
-static void plane_waves_with_the_boundary_phases_are_eigenvectors(void **state)
+DEFINE_TEST(plane_waves_with_the_boundary_phases_are_eigenvectors)
 {
-    (void)state;
     double momentum[4] = {0, 0, 0, 1}, laplacian = 0;
     for (int mu = 0; mu < 3; mu++) {
         momentum[mu] =
@@ -176,9 +173,8 @@ static void add_moments(const int x[4], const double *values, void *user)
     dwf_sum_add(&moments[2], values[0] * x[3]);
 }
 
-static void free_point_spreads_to_the_width_in_space_alone(void **state)
+DEFINE_TEST(free_point_spreads_to_the_width_in_space_alone)
 {
-    (void)state;
     const double width = 1.5;
     dwf_lattice *lattice = shared_lattice((int[4]){WIDE, WIDE, WIDE, 2});
     dwf_gauge *gauge = cold_gauge(lattice);
@@ -189,17 +185,16 @@ static void free_point_spreads_to_the_width_in_space_alone(void **state)
     dwf_sum moments[3] = {0};
     assert_ok(dwf_fermion_export_sites(field, add_moments, moments, DWF_CALL_SERIAL));
     assert_ok(dwf_sum_over_ranks(test_comm(), moments, 3));
-    assert_within(dwf_sum_value(&moments[0]), 1, 1e-14);
-    assert_within(dwf_sum_value(&moments[1]), 1.5 * width * width, 1e-14);
-    assert_within(dwf_sum_value(&moments[2]), 0, 0);
+    assert_near(dwf_sum_value(&moments[0]), 1, 1e-14);
+    assert_near(dwf_sum_value(&moments[1]), 1.5 * width * width, 1e-14);
+    assert_near(dwf_sum_value(&moments[2]), 0, 0);
     dwf_fermion_destroy(field);
     dwf_gauge_destroy(gauge);
     dwf_lattice_destroy(lattice);
 }
 
-static void bad_sources_and_smearing_are_refused(void **state)
+DEFINE_TEST(bad_sources_and_smearing_are_refused)
 {
-    (void)state;
     dwf_lattice *lattice = shared_lattice(small_dims);
     dwf_gauge *gauge = cold_gauge(lattice);
     dwf_fermion *field = new_fermion(lattice, 1), *five_d = new_fermion(lattice, 2);
@@ -221,7 +216,7 @@ static void bad_sources_and_smearing_are_refused(void **state)
     assert_ok(dwf_smear_gaussian(field, gauge, periodic, 0, 0));
     double norm2 = 0;
     assert_ok(dwf_fermion_norm2(field, &norm2));
-    assert_within(norm2, 1, 0);
+    assert_near(norm2, 1, 0);
     dwf_fermion_destroy(five_d);
     dwf_fermion_destroy(field);
     dwf_gauge_destroy(gauge);
@@ -230,11 +225,10 @@ static void bad_sources_and_smearing_are_refused(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sources_light_the_right_sites_on_every_grid),
-        cmocka_unit_test(smearing_is_gauge_covariant_and_the_same_on_every_grid),
-        cmocka_unit_test(plane_waves_with_the_boundary_phases_are_eigenvectors),
-        cmocka_unit_test(free_point_spreads_to_the_width_in_space_alone),
-        cmocka_unit_test(bad_sources_and_smearing_are_refused)};
+    const struct CMUnitTest tests[] = {TEST(sources_light_the_right_sites_on_every_grid),
+                                       TEST(smearing_is_gauge_covariant_and_the_same_on_every_grid),
+                                       TEST(plane_waves_with_the_boundary_phases_are_eigenvectors),
+                                       TEST(free_point_spreads_to_the_width_in_space_alone),
+                                       TEST(bad_sources_and_smearing_are_refused)};
     return RUN_TESTS(tests, argc, argv);
 }

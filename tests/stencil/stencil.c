@@ -134,9 +134,9 @@ static void check_run(probe *p, unsigned changed)
     assert_ok(dwf_stencil_apply(p->stencil, &p->visits, (const dwf_field **)p->inputs, p, sums));
 
     const int sites = p->sites == DWF_ON_ALL_SITES ? VOLUME : VOLUME / 2;
-    assert_within(sums[WRONG_READS], 0, 0);
-    assert_within(sums[VISITS], sites, 0);
-    assert_within(sums[CANCELLING], 0.25 * sites, 0);
+    assert_near(sums[WRONG_READS], 0, 0);
+    assert_near(sums[VISITS], sites, 0);
+    assert_near(sums[CANCELLING], 0.25 * sites, 0);
     const int *visits = dwf_field_values(p->visits);
     for (int64_t site = 0; site < local_sites; site++) {
         const int number = small_number_of_local(p->lattice, site);
@@ -197,16 +197,14 @@ static void check_random_stencils(dwf_lattice *lattice)
     }
 }
 
-static void random_stencils_read_right_and_send_the_least(void **state)
+DEFINE_TEST(random_stencils_read_right_and_send_the_least)
 {
-    (void)state;
     assert_in_range(dwf_comm_size(test_comm()), 1, MOST_RANKS);
     on_every_grid(check_random_stencils);
 }
 
-static void description_lists_the_messages(void **state)
+DEFINE_TEST(description_lists_the_messages)
 {
-    (void)state;
     probe p = {.lattice = shared_lattice(small_dims)};
     draw_offsets(&p, 3);
     open_probe(&p);
@@ -274,9 +272,8 @@ static void check_in_place(dwf_lattice *lattice)
     dwf_field_destroy(field);
 }
 
-static void updates_in_place_only_where_order_cannot_matter(void **state)
+DEFINE_TEST(updates_in_place_only_where_order_cannot_matter)
 {
-    (void)state;
     on_every_grid(check_in_place);
 }
 
@@ -287,9 +284,8 @@ static void assert_plan_refused(dwf_lattice *lattice, dwf_stencil_params params,
     assert_null(stencil);
 }
 
-static void bad_plans_and_fields_are_refused(void **state)
+DEFINE_TEST(bad_plans_and_fields_are_refused)
 {
-    (void)state;
     dwf_lattice *lattice = shared_lattice(small_dims), *other = shared_lattice(small_dims);
     static const int here[DWF_MAX_STENCIL_OFFSETS][4];
     const dwf_stencil_input many[2] = {{4, DWF_MAX_STENCIL_OFFSETS, here}, {4, 1, here}};
@@ -324,10 +320,9 @@ static void bad_plans_and_fields_are_refused(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_stencils_read_right_and_send_the_least),
-        cmocka_unit_test(description_lists_the_messages),
-        cmocka_unit_test(updates_in_place_only_where_order_cannot_matter),
-        cmocka_unit_test(bad_plans_and_fields_are_refused)};
+    const struct CMUnitTest tests[] = {TEST(random_stencils_read_right_and_send_the_least),
+                                       TEST(description_lists_the_messages),
+                                       TEST(updates_in_place_only_where_order_cannot_matter),
+                                       TEST(bad_plans_and_fields_are_refused)};
     return RUN_TESTS(tests, argc, argv);
 }

@@ -32,7 +32,7 @@ static void assert_sends(dwf_stencil *stencil, dwf_field *inputs[5], int message
     double sites = 0;
     dwf_lattice_reset_counters(lattice);
     assert_ok(dwf_stencil_apply(stencil, NULL, (const dwf_field **)inputs, NULL, &sites));
-    assert_within(sites, VOLUME, 0);
+    assert_near(sites, VOLUME, 0);
     assert_int_equal(dwf_lattice_counters(lattice).sent_messages, messages);
     assert_int_equal(dwf_lattice_counters(lattice).sent_bytes, bytes);
 }
@@ -74,15 +74,13 @@ static void check_faces(dwf_lattice *lattice)
     dwf_gauge_destroy(gauge);
 }
 
-static void each_face_travels_once_and_only_after_a_change(void **state)
+DEFINE_TEST(each_face_travels_once_and_only_after_a_change)
 {
-    (void)state;
     on_every_grid(check_faces);
 }
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_face_travels_once_and_only_after_a_change)};
+    const struct CMUnitTest tests[] = {TEST(each_face_travels_once_and_only_after_a_change)};
     return RUN_TESTS(tests, argc, argv);
 }
