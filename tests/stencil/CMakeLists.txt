@@ -1,9 +1,14 @@
 add_library(dwf_stencil_lattices STATIC lattices.c)
 target_link_libraries(dwf_stencil_lattices PUBLIC dwf_harness)
 
-foreach(name stencil wilson_messages access observables heatbath sources)
+foreach(name stencil access)
   dwf_add_test(${name} SOURCES ${name}.c LIBRARIES dwf_stencil_lattices LABELS stencil
                RANKS 2 3 4)
+endforeach()
+# These reach the transport only through the two above.
+foreach(name wilson_messages observables heatbath sources)
+  dwf_add_test(${name} SOURCES ${name}.c LIBRARIES dwf_stencil_lattices LABELS stencil
+               RANKS 2 4 TRANSPORTS mpi)
 endforeach()
 
 dwf_add_test(stencil_overlap SOURCES overlap.c LIBRARIES dwf_harness LABELS stencil)

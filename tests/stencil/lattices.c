@@ -26,6 +26,7 @@ void on_every_grid(void (*check)(dwf_lattice *lattice))
 {
     const int size = dwf_comm_size(test_comm());
     const int most[4] = {LX / 2, LY, LZ, LT}, ones[4] = {1, 1, 1, 1}, threads[4] = {2, 1, 3, 7};
+    assert_int_equal(VOLUME / 2 % size, 0);
     int calls = 0;
     while (calls < 3)
         for (int grid = 0; grid < VOLUME / 2; grid++) {
