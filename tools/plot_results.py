@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Plots the correlators and the convergence in what `dwf pion --json` or `dwf propagator --json` printed."""
+"""Plots correlators and convergence from what `dwf pion` or `dwf propagator` print with --json."""
 import argparse
 import json
 import math
@@ -21,7 +21,7 @@ def numbers(values: list[Any]) -> list[float]:
 def draw_series(axes: Any, record: Record, name: str, colour: str, label: str, marker: str) -> None:
     if record.get(name):
         errors = record.get(name + "_error")
-        axes.errorbar(range(len(record[name])), numbers(record[name]), numbers(errors) if errors else None,
+        axes.errorbar(range(len(record[name])), numbers(record[name]), errors and numbers(errors),
                       fmt=marker, color=colour, label=label, capsize=2, markersize=4)
 
 
@@ -38,7 +38,8 @@ def draw_effective_mass(axes: Any, record: Record, colour: str, name: str) -> No
 
 def draw_residual_mass(axes: Any, record: Record, colour: str, name: str) -> None:
     if record.get("residual_mass") is not None:
-        ratios = [j5q / pion if pion else math.nan for j5q, pion in zip(record["j5q"], record["pion"])]
+        ratios = [j5q / pion if pion else math.nan
+                  for j5q, pion in zip(record["j5q"], record["pion"])]
         mass, error = record["residual_mass"], record["residual_mass_error"] or 0
         axes.plot(ratios, "o", color=colour, markersize=4, label=name)
         axes.plot(record["window"], [mass, mass], color=colour)
@@ -50,7 +51,8 @@ def draw_convergence(axes: Any, record: Record, colour: str, name: str) -> None:
     for index, result in enumerate(record.get("files", [record])):
         history = result["convergence"]
         iterations = [step * history["stride"] for step in range(len(history["residuals"]))]
-        axes.plot(iterations, numbers(history["residuals"]), color=colour, linewidth=1, label=None if index else name)
+        axes.plot(iterations, numbers(history["residuals"]), color=colour, linewidth=1,
+                  label=None if index else name)
     axes.set(yscale="log", xlabel="iteration", title="residual of each file's slowest solve")
 
 
@@ -78,8 +80,10 @@ def draw(records: dict[str, Record]) -> Any:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, epilog="example: %(prog)s light.json heavy.json -o pions.pdf")
-    parser.add_argument("results", nargs="+", type=Path, metavar="FILE.json", help="several share one figure")
+    parser = argparse.ArgumentParser(
+        description=__doc__, epilog="example: %(prog)s light.json heavy.json -o pions.pdf")
+    parser.add_argument("results", nargs="+", type=Path, metavar="FILE.json",
+                        help="several share one figure")
     parser.add_argument("-o", "--output", type=Path, help="default: the first FILE.png")
     parser.add_argument("--overwrite", action="store_true", help="replace the output if it exists")
     options = parser.parse_args()

@@ -117,7 +117,7 @@ static void damaged_files_are_refused(void **state)
 static void nothing_is_overwritten_unasked(void **state)
 {
     (void)state;
-    static const char *const commands[] = {"convert lat", "propagator lat" LIGHT_WORK,
+    static const char *const commands[] = {"convert lat", ("propagator lat" LIGHT_WORK),
                                            "generate --lattice 2x2x2x2 --beta 6 --sweeps 1"};
     write_fixture_links("lat", (int[]){2, 2, 2, 2}, 1, 0.5);
     for (int i = 0; i < 3; i++) {

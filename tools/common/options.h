@@ -18,6 +18,7 @@ typedef enum option_type {
 } option_type;
 
 /* A table ends with an entry that has no name. A target keeps its value if the option is absent. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): tables give members by position */
 typedef struct option_spec {
     const char *name; /* without the dashes */
     option_type type;

@@ -30,8 +30,8 @@ struct line_kind {
     dwf_mode mode;
     dwf_matrix matrix;
     bool out_is_4d, in_is_4d, is_solve;
-    dwf_status (*observable)(const dwf_gauge *gauge, double *value);
     enum { NO_CORRELATOR, PION, J5Q } correlator;
+    dwf_status (*observable)(const dwf_gauge *gauge, double *value);
 };
 
 /* Only a double-precision field can hold a solution to 1e-9, so the precision that the user chose

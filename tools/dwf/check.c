@@ -74,10 +74,10 @@ static void check_line(case_problem *problem, const case_entry *line, tally *tot
 {
     const line_kind *kind = find_line_kind(line->name);
     line_values found = {0};
-    bool computed = kind ? compute_line(problem, kind, &found)
-                         : case_problem_refuse(problem, EXIT_FAILED_CHECK,
-                                               "no line has this name, and a key needs '='");
-    if (!computed) {
+    if (!kind)
+        case_problem_refuse(problem, EXIT_FAILED_CHECK,
+                            "no line has this name, and a key needs '='");
+    if (!kind || !compute_line(problem, kind, &found)) {
         give_verdict(problem->file, line, format_text("NOT COMPUTED: %s", problem->failure.cause));
         total->not_computed++;
         keep_first(total, problem->failure.code);
