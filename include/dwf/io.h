@@ -44,7 +44,7 @@ typedef struct dwf_file_info {
     int dims[4];
     dwf_precision precision;
     bool big_endian;
-    int rows;                     /* stored of each link: 2 or 3 */
+    int rows;                     /* of each link: 3, 2, or 1 for GLU's eight parameters */
     int fields;                   /* a LIME file may hold several; the first is read */
     int64_t bytes;                /* of the whole file */
     dwf_checksum checksum;        /* as stored */

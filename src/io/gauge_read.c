@@ -1,13 +1,14 @@
 /* Reading links, and holding them to what the header says. */
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #include "core/memory.h"
 #include "core/status.h"
-#include "gauge/su3.h"
 #include "io/milc.h"
 #include "io/openqcd.h"
 #include "io/survey.h"
+#include "io/unpack.h"
 
 typedef struct reader {
     dwf_gauge *gauge;
@@ -26,16 +27,10 @@ static int64_t locate_listed_site(const void *context, int64_t site)
 static bool store_site(const void *context, int64_t site, const double *values)
 {
     const reader *self = context;
-    dwf_link *links = self->gauge->links[site];
-    if (self->input.header.info.rows == 3) {
-        memcpy(links, values, 4 * sizeof *links);
-        return true;
-    }
-    for (int mu = 0; mu < 4; mu++) {
-        memcpy(&links[mu], values + 12 * mu, 12 * sizeof *values);
-        for (int j = 0; j < 3; j++)
-            links[mu].u[2][j] = dwf_conjugate(dwf_link_cross(&links[mu], j));
-    }
+    const dwf_header *header = &self->input.header;
+    for (int mu = 0; mu < 4; mu++)
+        dwf_unpack_link(&self->gauge->links[site][mu], values + mu * header->site_reals / 4,
+                        header->info.rows);
     return true;
 }
 

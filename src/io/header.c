@@ -97,9 +97,8 @@ int64_t dwf_header_data_bytes(const dwf_header *header)
 
 void dwf_header_infer_precision(dwf_header *header, int64_t bytes)
 {
-    header->info.precision = DWF_DOUBLE;
-    if (dwf_header_data_bytes(header) != bytes)
-        header->info.precision = DWF_SINGLE;
+    const double reals = (double)dwf_header_sites(header) * header->site_reals;
+    header->info.precision = (double)bytes > 6 * reals ? DWF_DOUBLE : DWF_SINGLE;
 }
 
 dwf_status dwf_header_check_size(const dwf_header *header, int64_t bytes)

@@ -9,6 +9,7 @@
 enum {
     DWF_HEADER_BYTES = 1 << 20, /* the most that is read of a header, or of one text record */
     DWF_ROW_REALS = 24,         /* one row of each of a site's links */
+    DWF_GLU_REALS = 32,         /* eight parameters of each */
     DWF_PROPAGATOR_REALS = 288
 };
 
@@ -68,7 +69,7 @@ int64_t dwf_header_sites(const dwf_header *header);
 /* The bytes of data that the header implies; INT64_MAX if they are more. */
 int64_t dwf_header_data_bytes(const dwf_header *header);
 
-/* For a file that states no precision: the one that `bytes` of data fit, or else single. */
+/* For a file that states no precision: the one that `bytes` of data come nearer to. */
 void dwf_header_infer_precision(dwf_header *header, int64_t bytes);
 
 /* Refuses unless `bytes` of data are just what the header implies. */

@@ -67,12 +67,14 @@ static dwf_status parse_shape(dwf_header *header, dwf_span lines)
         return DWF_FAIL(DWF_ERROR_FORMAT, "the header has no DATATYPE");
     if (dwf_span_is(type, "4D_SU3_GAUGE"))
         header->info.rows = 2;
+    else if (dwf_span_is(type, "4D_SU3_GAUGE_SMALL"))
+        header->info.rows = 1;
     else if (!dwf_span_is(type, "4D_SU3_GAUGE_3x3"))
-        return DWF_FAIL(
-            DWF_ERROR_FORMAT,
-            "DATATYPE is '%s'; only SU(3) links, as 4D_SU3_GAUGE or 4D_SU3_GAUGE_3x3, can be read",
-            dwf_excerpt_of(type).text);
-    header->site_reals = header->info.rows * DWF_ROW_REALS;
+        return DWF_FAIL(DWF_ERROR_FORMAT,
+                        "DATATYPE is '%s'; only SU(3) links can be read, as 4D_SU3_GAUGE with "
+                        "_3x3, _SMALL or neither",
+                        dwf_excerpt_of(type).text);
+    header->site_reals = header->info.rows == 1 ? DWF_GLU_REALS : header->info.rows * DWF_ROW_REALS;
 
     static const char *const keys[] = {"DIMENSION_1", "DIMENSION_2", "DIMENSION_3", "DIMENSION_4"};
     for (int mu = 0; mu < 4; mu++)

@@ -6,8 +6,8 @@
 #include "core/status.h"
 #include "io/bytes.h"
 
-/* Each thread has one buffer, on its stack. The smallest record is two rows in single precision. */
-enum { BATCH_BYTES = 144 * 1024, BATCH_RECORDS = BATCH_BYTES / (2 * DWF_ROW_REALS * 4) };
+/* Each thread has one buffer, on its stack. GLU has the smallest records. */
+enum { BATCH_BYTES = 144 * 1024, BATCH_RECORDS = BATCH_BYTES / (DWF_GLU_REALS * 4) };
 
 /* Items whose records follow each other in the file. */
 typedef struct batch {

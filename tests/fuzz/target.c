@@ -62,7 +62,7 @@ static dwf_lattice *lattice_of(const dwf_file_info *info)
     double sites = 1;
     for (int mu = 0; mu < 4; mu++)
         sites *= params.dims[mu] = info->dims[mu];
-    expect(sites >= 1 && sites * 2 * DWF_ROW_REALS * sizeof(float) < (double)info->bytes);
+    expect(sites >= 1 && sites * DWF_GLU_REALS * sizeof(float) < (double)info->bytes);
     dwf_lattice *lattice = NULL;
     dwf_lattice_create(&lattice, &params);
     return lattice;

@@ -3,13 +3,21 @@
 #include <string.h>
 
 #include "io/harness.h"
+#include "io/sample_texts.h"
+
+static double rounding(const sample *how)
+{
+    if (how->eight_parameters) /* divided by the square of a small element */
+        return how->precision == DWF_SINGLE ? 1e-3 : 1e-12;
+    return how->precision == DWF_SINGLE ? 2e-7 : how->two_rows ? 1e-15 : 0;
+}
 
 static dwf_read_report read_back(const sample *how, const field *links, const char *path, int grid)
 {
     dwf_gauge *gauge = make_gauge_on(links->dims, grid);
     dwf_read_report report;
     assert_done(dwf_gauge_read_with(gauge, path, &(dwf_read_options){.as_stored = true}, &report));
-    assert_links(gauge, links, how->precision == DWF_SINGLE ? 2e-7 : how->two_rows ? 1e-15 : 0);
+    assert_links(gauge, links, rounding(how));
     assert_int_equal(report.file.format, how->format);
     dwf_gauge_destroy(gauge);
     return report;
@@ -24,7 +32,7 @@ static void check_description(const sample *how, const dwf_read_report *report)
 {
     assert_int_equal(report->file.precision, how->precision);
     assert_int_equal(report->file.big_endian, !how->little_endian);
-    assert_int_equal(report->file.rows, how->two_rows ? 2 : 3);
+    assert_int_equal(report->file.rows, how->eight_parameters ? 1 : how->two_rows ? 2 : 3);
     assert_int_equal(report->file.checksum.kind, how->checksum);
     assert_int_equal(report->checksum_verdict, how->checksum ? DWF_PASSED : DWF_NOT_CHECKED);
     assert_int_equal(report->plaquette_verdict, how->has_plaquette ? DWF_PASSED : DWF_NOT_CHECKED);
@@ -61,6 +69,19 @@ static void a_field_larger_than_the_buffers_reads(void **state)
     save_and_read(sample_named("nersc-checksum-first"), &links);
     save_and_read(sample_named("milc-site-list"), &links);
     field_free(&links);
+}
+
+static void glus_parameters_give_unit_and_single_precision_links(void **state)
+{
+    (void)state;
+    sample how = *sample_named("nersc-glu");
+    field unit = field_random(test_dims, 0, 0), rough = field_random(test_dims, 100, 0);
+    save_and_read(&how, &unit);
+    how.precision = DWF_SINGLE;
+    how.text = NERSC("DATATYPE = 4D_SU3_GAUGE_SMALL\n" DIMENSIONS CHECKS ENCODING("IEEE32BIG"));
+    save_and_read(&how, &rough);
+    field_free(&unit);
+    field_free(&rough);
 }
 
 static void openqcd_and_ddalphaamg_are_told_apart(void **state)
@@ -195,6 +216,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         FILE_TEST(every_sample_reads_on_every_rank_grid),
         FILE_TEST(a_field_larger_than_the_buffers_reads),
+        FILE_TEST(glus_parameters_give_unit_and_single_precision_links),
         FILE_TEST(openqcd_and_ddalphaamg_are_told_apart),
         FILE_TEST(labels_and_further_fields_are_reported),
         FILE_TEST(a_file_without_a_checksum_gets_scidacs),

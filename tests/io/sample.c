@@ -33,8 +33,19 @@ static void put_real(const maker *self, double value)
     put_integer(self->out, bits, is_single ? 4 : 8, self->how->little_endian);
 }
 
+static void put_parameters(const maker *self, matrix u)
+{
+    const double complex pairs[4] = {u[0][1], u[0][2], u[1][0], carg(u[0][0]) + I * carg(u[2][0])};
+    for (int i = 0; i < 8; i++)
+        put_real(self, i % 2 ? cimag(pairs[i / 2]) : creal(pairs[i / 2]));
+}
+
 static void put_link(const maker *self, int site, int mu)
 {
+    if (self->how->eight_parameters) {
+        put_parameters(self, self->links->links[site][mu]);
+        return;
+    }
     for (int i = 0; i < (self->how->two_rows ? 6 : 9); i++) {
         put_real(self, creal(self->links->links[site][mu][i / 3][i % 3]));
         put_real(self, cimag(self->links->links[site][mu][i / 3][i % 3]));

@@ -22,7 +22,7 @@ typedef struct sample {
     const char *name;
     dwf_file_format format;
     dwf_precision precision;
-    bool little_endian, two_rows;
+    bool little_endian, two_rows, eight_parameters;
     dwf_checksum_kind checksum;
     bool has_plaquette;
     const char *text; /* a NERSC header, or the .info file of a MILC file */

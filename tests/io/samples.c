@@ -39,6 +39,8 @@ const sample samples[] = {
     {"nersc-fortran", DWF_FORMAT_NERSC, LITTLE, .has_plaquette = true,
      .text = NERSC(DIMENSIONS ENCODING("IEEE64LITTLE") "DATATYPE = 4D_SU3_GAUGE_3X3\nCHECKSUM = 1234567\n"
                    "PLAQUETTE =  {plaquette%.14f}E+000\nLINK_TRACE =  {trace%.14f}D-000\n")},
+    {"nersc-glu", CHECKED_NERSC, .eight_parameters = true,
+     .text = NERSC("DATATYPE = 4D_SU3_GAUGE_SMALL\n" DIMENSIONS CHECKS ENCODING("IEEE64BIG"))},
     {"nersc-unchecked", DWF_FORMAT_NERSC, .text = NERSC(THREE_ROWS DIMENSIONS)},
     {"nersc-edited", CHECKED_NERSC,
      .text = "\xef\xbb\xbf\r\n begin_header \r\n\r\n\tdatatype\t=\t4d_su3_gauge_3X3\r\n"
