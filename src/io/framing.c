@@ -15,9 +15,11 @@ static int decimals(const dwf_file_info *info)
 
 static void print_label(FILE *head, const char *key, const char *label)
 {
-    /* QDP++ reads lines of up to 127 bytes, and Grid stops at any line with END_HEADER in it. */
+    /* QDP++ reads lines of up to 127 bytes, and pastes their values into XML. Grid stops at any
+     * line with END_HEADER in it. */
     char value[100 + 1];
     dwf_copy_line(value, sizeof value, (dwf_span){label, label + strlen(label)});
+    dwf_blot_markup(value);
     for (char *end = value; (end = strstr(end, "END_HEADER"));)
         end[strlen("END")] = '-';
     fprintf(head, "%s = %s\n", key, value);

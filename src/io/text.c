@@ -104,8 +104,9 @@ dwf_span dwf_find_element(dwf_span xml, const char *tag)
         if (!take(&xml, tag) || dwf_span_empty(xml) || (*xml.begin != '>' && !is_space(*xml.begin)))
             continue;
         xml.begin = find(xml, '>');
+        const bool closes_itself = xml.begin[-1] == '/';
         take(&xml, ">");
-        return (dwf_span){xml.begin, find(xml, '<')};
+        return (dwf_span){xml.begin, closes_itself ? xml.begin : find(xml, '<')};
     }
     return xml;
 }
@@ -231,6 +232,16 @@ static int xml_character_bytes(const unsigned char *text)
     }
     const bool is_excluded = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
     return code < least[bytes] || code > 0x10ffff || is_excluded ? 0 : bytes;
+}
+
+void dwf_blot_markup(char *text)
+{
+    while (*text) {
+        const int bytes = strchr("<>&", *text) ? 0 : xml_character_bytes((unsigned char *)text);
+        if (bytes == 0)
+            *text++ = '?';
+        text += bytes;
+    }
 }
 
 void dwf_print_element(FILE *stream, const char *tag, const char *text)

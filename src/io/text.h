@@ -50,6 +50,9 @@ typedef struct dwf_excerpt {
 } dwf_excerpt;
 dwf_excerpt dwf_excerpt_of(dwf_span span);
 
+/* Puts question marks in place of what XML cannot hold unescaped. */
+void dwf_blot_markup(char *text);
+
 /* Writes <tag>text</tag>, escaped. Bytes that XML cannot hold become question marks. */
 void dwf_print_element(FILE *stream, const char *tag, const char *text);
 

@@ -109,8 +109,9 @@ static void labels_and_further_fields_are_reported(void **state)
     assert_string_equal(file.labels.logical_name, "lfn://a/b");
     assert_int_equal(file.labels.sequence_number, 42);
     assert_int_equal(file.fields, 1);
-    assert_int_equal(save_and_read(sample_named("ildg-grid"), &links).file.labels.sequence_number,
-                     7);
+    file = save_and_read(sample_named("ildg-grid"), &links).file;
+    assert_int_equal(file.labels.sequence_number, 7);
+    assert_string_equal(file.labels.ensemble_id, "");
     assert_int_equal(save_and_read(sample_named("scidac-several"), &links).file.fields, 2);
     field_free(&links);
 }

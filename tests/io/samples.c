@@ -55,7 +55,7 @@ const sample samples[] = {
      .records = {{"xlf-info", "plaquette = {plaquette%.12f}\n trajectory nr = 42\n beta = 6, mu = 0\n"},
                  ILDG_FORMAT("su3gauge", "64"), ILDG_DATA, RIGHT_SUMS, {"ildg-data-lfn", "lfn://a/b"}}},
     {"ildg-grid", CHECKED_ILDG, .has_plaquette = true,
-     .records = {{"grid-format", "<FieldMetaData><sequence_number>7</sequence_number></FieldMetaData>"},
+     .records = {{"grid-format", "<FieldMetaData><ensemble_id />\n<sequence_number>7</sequence_number></FieldMetaData>"},
                  SINGLE_FILE, {"scidac-record-xml", ELEMENT("plaq", "{plaquette}") ELEMENT("linktr", "{trace}")},
                  DOUBLE_LINKS, ILDG_FORMAT("su3gauge", "64"), {"ildg-data-lfn", "name"}, ILDG_DATA, RIGHT_SUMS}},
     {"ildg-foreign", DWF_FORMAT_ILDG, SINGLE,
