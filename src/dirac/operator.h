@@ -40,6 +40,10 @@ dwf_status dwf_operator_check_field(const dwf_operator *op, const dwf_fermion *f
 /* Makes `intermediate` a whole field with that Ls and precision. The caller holds the lock. */
 dwf_status dwf_operator_shape_intermediate(dwf_operator *op, const dwf_fermion *like);
 
+/* Refuses a 5D and a 4D field that do not belong together, or to the operator. */
+dwf_status dwf_physical_check(const dwf_operator *op, const dwf_fermion *five,
+                              const dwf_fermion *four);
+
 /* Adds block(in), or its adjoint, to a sweep. With `out` NULL the result is a temporary, or `in`.
  */
 const dwf_fermion *dwf_block_in_sweep(const dwf_operator *op, dwf_sweep *sweep, dwf_block block,

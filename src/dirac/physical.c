@@ -42,8 +42,8 @@ static void copy_slices(slice_copy copy)
         dwf_walk_for(lattice, &lattice->walks[copy.parity], copy_sites, &copy);
 }
 
-static dwf_status check_fields(const dwf_operator *op, const dwf_fermion *five,
-                               const dwf_fermion *four)
+dwf_status dwf_physical_check(const dwf_operator *op, const dwf_fermion *five,
+                              const dwf_fermion *four)
 {
     DWF_TRY(dwf_operator_check_field(op, five));
     DWF_TRY(dwf_fermion_check_pair(five, four, DWF_SAME_PRECISION | DWF_SAME_PARITY));
@@ -54,7 +54,7 @@ static dwf_status check_fields(const dwf_operator *op, const dwf_fermion *five,
 
 dwf_status dwf_import_physical(dwf_operator *op, dwf_fermion *out, const dwf_fermion *in)
 {
-    DWF_TRY(check_fields(op, out, in));
+    DWF_TRY(dwf_physical_check(op, out, in));
     dwf_fermion *walls = NULL;
     DWF_TRY(dwf_fermion_create_like(&walls, out));
     copy_slices((slice_copy){.out = walls, .in = in, .to = {0, op->action.ls - 1}});
@@ -67,14 +67,14 @@ dwf_status dwf_import_physical(dwf_operator *op, dwf_fermion *out, const dwf_fer
 
 dwf_status dwf_export_physical(dwf_operator *op, dwf_fermion *out, const dwf_fermion *in)
 {
-    DWF_TRY(check_fields(op, in, out));
+    DWF_TRY(dwf_physical_check(op, in, out));
     copy_slices((slice_copy){.out = out, .in = in, .from = {op->action.ls - 1, 0}});
     return DWF_OK;
 }
 
 dwf_status dwf_export_midpoint(dwf_operator *op, dwf_fermion *out, const dwf_fermion *in)
 {
-    DWF_TRY(check_fields(op, in, out));
+    DWF_TRY(dwf_physical_check(op, in, out));
     const int ls = op->action.ls;
     DWF_REQUIRE(ls % 2 == 0, "Ls is %d, which is odd and has no midpoint", ls);
     copy_slices((slice_copy){.out = out, .in = in, .from = {ls / 2 - 1, ls / 2}});

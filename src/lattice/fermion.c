@@ -64,14 +64,28 @@ static dwf_status allocate_fermion(dwf_fermion **made, const dwf_fermion *shape)
     return dwf_walks_require(field->lattice);
 }
 
+static void touch_pages(const void *context, int64_t begin, int64_t end, dwf_sum *sums)
+{
+    (void)sums;
+    const dwf_fermion *part = context;
+    const int64_t page = 4096, site_bytes = part->format.site_bytes;
+    for (int64_t at = begin * site_bytes; at < end * site_bytes; at += page)
+        part->data[part->parity][at] = 0;
+}
+
 dwf_status dwf_fermion_create_like(dwf_fermion **field, const dwf_fermion *shape)
 {
     const dwf_status status = dwf_comm_agree(shape->lattice->comm, allocate_fermion(field, shape));
     if (status != DWF_OK) {
         dwf_fermion_destroy(*field);
         *field = NULL;
+        return status;
     }
-    return status;
+    for (dwf_parity parity = DWF_EVEN; parity <= DWF_ODD; parity++)
+        if (dwf_fermion_part(*field, parity))
+            dwf_walk_for(shape->lattice, &shape->lattice->walks[parity], touch_pages,
+                         dwf_fermion_part(*field, parity));
+    return DWF_OK;
 }
 
 dwf_status dwf_fermion_create(dwf_fermion **field, dwf_lattice *lattice, int ls,

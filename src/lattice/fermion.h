@@ -21,7 +21,7 @@ struct dwf_fermion {
 dwf_fermion dwf_fermion_shape(const dwf_lattice *lattice, int ls, dwf_precision precision,
                               dwf_parity parity);
 
-/* A field of that shape whose content is not set: its first writer touches it first. */
+/* A field of that shape whose content is not set. */
 dwf_status dwf_fermion_create_like(dwf_fermion **field, const dwf_fermion *shape);
 
 /* Makes a field of one parity stand for the other one. Its content no longer means anything. */

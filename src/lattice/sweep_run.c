@@ -5,13 +5,10 @@
 #include "lattice/sweep.h"
 #include "lattice/walk.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-
 /* A block's temporaries, and the sites that its hop reads, share L1. */
-#define BLOCK_BYTES TUNE("BB", 3072)
+enum { BLOCK_BYTES = 3072 };
 /* Far enough to hide a load from memory, and near enough to still be in L1. */
-#define PREFETCH_BYTES TUNE("PB", 3072)
+enum { PREFETCH_BYTES = 3072 };
 enum { POLL_BYTES = 256 << 10, FLOPS_PER_SITE = 1320 };
 
 /* A sweep on the sites of one parity. */
@@ -191,10 +188,10 @@ static void plan_hop(pass *self)
                            .in = sweep->hop_in->data[!self->parity],
                            .is_adjoint = sweep->hop_is_adjoint,
                            .steps_ahead = sweep->lattice->prefetches ? (int)ahead : 0};
-    for (int i = 0; i < sweep->field_count && TUNE("AUX", 1); i++) {
+    for (int i = 0; i < sweep->field_count; i++) {
         const char *data = sweep->fields[i]->data[self->parity];
         const int64_t bytes = sweep->fields[i]->format.site_bytes;
-        if (data && self->is_read[i])
+        if (data && !self->streams[i])
             for (int64_t at = 0; at < bytes && plan->stream_count < DWF_MOST_STREAMS;
                  at += site_bytes)
                 plan->streams[plan->stream_count++] = (dwf_stream){data + at, bytes};
@@ -232,6 +229,7 @@ static dwf_status run_pass(const dwf_sweep *sweep, int parity, dwf_sum *sums)
 {
     dwf_lattice *lattice = sweep->lattice;
     pass self = {.sweep = sweep, .walk = &lattice->walks[parity], .parity = parity};
+
     trace_fields(&self);
     size_blocks(&self);
     if (sweep->hop_in) {

@@ -6,11 +6,11 @@
 enum { MOST_GROUPS = DWF_MAX_LS / LANES };
 
 /* c + x times entry `index` of the table; c may be left out. */
-INLINE vec weigh(const real *vectors, int index, vec x, const vec *c, bool is_complex)
+INLINE vec weigh(const vec *vectors, int index, vec x, const vec *c, bool is_complex)
 {
-    const real *entry = vectors + index * (is_complex ? 2 : 1) * VEC_REALS;
-    const vec sum = c ? vec_fma(vec_load(entry), x, *c) : vec_mul(vec_load(entry), x);
-    return is_complex ? vec_fma(vec_load(entry + VEC_REALS), vec_swap_halves(x), sum) : sum;
+    const vec *entry = vectors + index * (is_complex ? 2 : 1);
+    const vec sum = c ? vec_fma(entry[0], x, *c) : vec_mul(entry[0], x);
+    return is_complex ? vec_fma(entry[1], vec_swap_halves(x), sum) : sum;
 }
 
 INLINE void load_groups(vec *x, const real *site, int row, int groups)
@@ -36,52 +36,60 @@ INLINE void store_groups(real *site, int row, const vec *x, int groups, bool str
                    streams, true);
 }
 
-INLINE vec entering_state(const vec *x, const real *vectors, int groups, int mixed_lanes,
-                          bool ascends, bool is_complex)
+INLINE vec leaving_state(const vec *x, const vec *vectors, int groups, bool is_complex)
 {
-    vec leaving = weigh(vectors, DWF_FIFTH_CARRY, x[0], NULL, is_complex);
+    vec z = weigh(vectors, DWF_FIFTH_CARRY, x[0], NULL, is_complex);
     UNROLLED_FOR (i, groups - 1)
-        leaving = weigh(vectors, DWF_FIFTH_VECTORS * (i + 1) + DWF_FIFTH_CARRY, x[i + 1], &leaving,
-                        is_complex);
-    vec z = leaving;
-    UNROLLED_FOR (j, LANES)
-        if (j == 0 || j < mixed_lanes) {
-            leaving = vec_rotate_lanes(leaving, ascends);
-            z = weigh(vectors, DWF_FIFTH_VECTORS * groups + j, leaving, j ? &z : NULL, is_complex);
-        }
+        z = weigh(vectors, DWF_FIFTH_VECTORS * (i + 1) + DWF_FIFTH_CARRY, x[i + 1], &z, is_complex);
     return z;
 }
 
-INLINE void recur(vec *x, vec z, const real *vectors, int groups, bool ascends, bool is_complex)
+/* The three colours go side by side, since each is one long chain, and they share the table. */
+INLINE void fifth_colours(real *out, const real *in, const vec *vectors, int chirality, int groups,
+                          int mixed_lanes, bool streams, bool ascends, bool is_complex)
 {
-    UNROLLED_FOR (i, groups) {
-        const int group = ascends ? i : groups - 1 - i, first = DWF_FIFTH_VECTORS * group;
-        const vec direct = weigh(vectors, first + DWF_FIFTH_DIRECT, x[group], NULL, is_complex);
-        const vec fed = weigh(vectors, first + DWF_FIFTH_FEED, x[group], NULL, is_complex);
-        x[group] = weigh(vectors, first + DWF_FIFTH_EMIT, z, &direct, is_complex);
-        z = weigh(vectors, first + DWF_FIFTH_KEEP, z, &fed, is_complex);
+    vec x[3][MOST_GROUPS], leaving[3], z[3];
+    UNROLLED_FOR (c, 3) {
+        load_groups(x[c], in, 2 * c + chirality, groups);
+        leaving[c] = leaving_state(x[c], vectors, groups, is_complex);
     }
+    UNROLLED_FOR (j, LANES) {
+        if (j > 0 && j >= mixed_lanes)
+            break;
+        UNROLLED_FOR (c, 3) {
+            leaving[c] = vec_rotate_lanes(leaving[c], ascends);
+            z[c] = weigh(vectors, DWF_FIFTH_VECTORS * groups + j, leaving[c], j ? &z[c] : NULL,
+                         is_complex);
+        }
+    }
+    UNROLLED_FOR (i, groups)
+        UNROLLED_FOR (c, 3) {
+            const int group = ascends ? i : groups - 1 - i, first = DWF_FIFTH_VECTORS * group;
+            const vec y = x[c][group];
+            const vec direct = weigh(vectors, first + DWF_FIFTH_DIRECT, y, NULL, is_complex);
+            const vec fed = weigh(vectors, first + DWF_FIFTH_FEED, y, NULL, is_complex);
+            x[c][group] = weigh(vectors, first + DWF_FIFTH_EMIT, z[c], &direct, is_complex);
+            z[c] = weigh(vectors, first + DWF_FIFTH_KEEP, z[c], &fed, is_complex);
+        }
+    if (streams)
+        UNROLLED_FOR (c, 3)
+            store_groups(out, 2 * c + chirality, x[c], groups, true);
+    else
+        UNROLLED_FOR (c, 3)
+            store_groups(out, 2 * c + chirality, x[c], groups, false);
 }
 
 INLINE void fifth_rows(const dwf_run *run, const char *in, const dwf_fifth_table *table,
                        int chirality, int groups, bool ascends, bool is_complex)
 {
-    const real *restrict vectors = (const real *)table->chirality[chirality].vectors;
+    const vec *vectors = (const vec *)table->chirality[chirality].vectors;
     const int mixed_lanes = table->chirality[chirality].mixed_lanes;
     const bool streams = run->streams;
     real *out = (real *)run->out;
-    vec x[MOST_GROUPS];
     for (int64_t at = 0, end = run->sites * groups * GROUP_REALS; at < end;
          at += groups * GROUP_REALS)
-        for (int row = chirality; row < DWF_ROWS; row += 2) {
-            load_groups(x, (const real *)in + at, row, groups);
-            const vec z = entering_state(x, vectors, groups, mixed_lanes, ascends, is_complex);
-            recur(x, z, vectors, groups, ascends, is_complex);
-            if (streams)
-                store_groups(out + at, row, x, groups, true);
-            else
-                store_groups(out + at, row, x, groups, false);
-        }
+        fifth_colours(out + at, (const real *)in + at, vectors, chirality, groups, mixed_lanes,
+                      streams, ascends, is_complex);
 }
 
 INLINE void fifth_sites(const dwf_run *run, const char *in, const dwf_fifth_table *table,

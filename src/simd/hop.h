@@ -31,17 +31,16 @@ INLINE cvec project_colour(const real *chunk, int colour, int leg, bool packed)
                     axis_negates_second_spin(mu), packed);
 }
 
-/* What the chunks of one output site share. H^+ is H with each projector moved to the opposite
- * leg, so for the adjoint `from` and `links` trade their even and odd entries. */
-typedef struct hop_site {
-    const char *from[DWF_LEGS];
-    unsigned halo_legs;
-    const real *links[2];
-    const char *cold[DWF_COLD_LEGS], *links_ahead, *streams[DWF_MOST_STREAMS];
-    int stream_count;
-} hop_site;
+enum { LINKS_BYTES = DWF_LEGS * DWF_LINK_REALS * sizeof(real), LINK_STEPS_FURTHER = 2 };
 
-enum { LINKS_BYTES = DWF_LEGS * DWF_LINK_REALS * sizeof(real) };
+/* One chunk of one output site. H^+ is H with each projector moved to the opposite leg, so for the
+ * adjoint the even legs take the next leg's neighbour and link, and the odd ones the previous. */
+typedef struct chunk {
+    const dwf_hop_plan *plan;
+    int64_t index, site_bytes, offset;
+    bool has_halo, prefetches, packed;
+    int stream_count;
+} chunk;
 
 INLINE void prefetch_third(const char *start, int bytes, int third)
 {
@@ -50,117 +49,107 @@ INLINE void prefetch_third(const char *start, int bytes, int third)
 }
 
 /* Prefetches are spread between the 24 row multiplications of a chunk, never bunched. */
-INLINE void prefetch_for_row(const hop_site *site, int64_t offset, int turn, int chunk_bytes)
+INLINE void prefetch_for_row(chunk at, const char *const cold[DWF_COLD_LEGS], int turn)
 {
+    const dwf_hop_plan *plan = at.plan;
+    const int chunk_bytes = (at.packed ? 1 : 2) * GROUP_BYTES;
+    const int64_t ahead = at.index + plan->steps_ahead;
     if (turn * chunk_bytes / 24 % CACHE_LINE == 0)
         UNROLLED_FOR (k, DWF_COLD_LEGS)
-            __builtin_prefetch(site->cold[k] + offset + turn * chunk_bytes / 24);
-    if (turn % 8 == 1 && offset == 0)
-        prefetch_third(site->links_ahead, LINKS_BYTES, turn / 8);
-    if (turn % 8 == 5)
-        for (int k = 0; k < site->stream_count; k++)
-            prefetch_third(site->streams[k] + offset, chunk_bytes, turn / 8);
+            __builtin_prefetch(cold[k] + turn * chunk_bytes / 24);
+    if (turn % 8 == 1 && at.offset == 0)
+        prefetch_third(opaque(plan->links + (ahead + LINK_STEPS_FURTHER) * LINKS_BYTES),
+                       LINKS_BYTES, turn / 8);
+    if (turn % 2 == 1 && turn / 2 % 4 < at.stream_count) {
+        const dwf_stream *stream = &plan->streams[turn / 2 % 4];
+        prefetch_third(opaque(stream->start + ahead * stream->site_bytes + at.offset), chunk_bytes,
+                       turn / 8);
+    }
 }
 
-INLINE void hop_chunk(char *out, const hop_site *site, int64_t offset, bool streams, bool has_halo,
-                      bool prefetches, bool packed)
+INLINE void half_spinor(cvec h[3], chunk at, int64_t from, int leg)
 {
+    if (at.has_halo && from < 0) {
+        const char *ghost = opaque(at.plan->halo + (~from * at.site_bytes + at.offset) / 2);
+        UNROLLED_FOR (c, 3)
+            h[c] = cvec_load((const real *)ghost, c, at.packed);
+        return;
+    }
+    const char *neighbour = opaque(at.plan->in + at.offset + from * at.site_bytes);
+    UNROLLED_FOR (c, 3)
+        h[c] = project_colour((const real *)neighbour, c, leg, at.packed);
+}
+
+INLINE void hop_chunk(real *out, chunk at, bool streams)
+{
+    const dwf_hop_plan *plan = at.plan;
+    const bool packed = at.packed;
+    const int trade = plan->is_adjoint;
+    const char *cold[DWF_COLD_LEGS], *links[2];
+    const int32_t *neighbours[2];
+    UNROLLED_FOR (k, DWF_COLD_LEGS)
+        cold[k] = opaque(plan->in + at.offset +
+                         plan->steps[at.index + plan->steps_ahead].cold[k] * at.site_bytes);
+    UNROLLED_FOR (odd, 2) {
+        const int shift = odd ? -trade : trade;
+        neighbours[odd] = plan->steps[at.index].neighbour + shift;
+        links[odd] =
+            opaque(plan->links + at.index * LINKS_BYTES + shift * (LINKS_BYTES / DWF_LEGS));
+    }
+
     /* `lower` is kept multiplied by the current axis's T, so that it is turned once for each axis
      * and not for each leg; and negated until y, which is what the turn from z to y leaves. */
     cvec upper[3], lower[3];
     UNROLLED_FOR (leg, DWF_LEGS) {
-        const int mu = dwf_leg_axis(leg);
+        const int mu = dwf_leg_axis(leg), power = (mu < 2 ? 8 : 10) - leg_power(leg);
+        const real(*link)[3][2] = (const real(*)[3][2])links[leg % 2] + 3 * leg;
         cvec h[3];
-        if (has_halo && site->halo_legs >> leg & 1)
-            UNROLLED_FOR (c, 3)
-                h[c] = cvec_load((const real *)(site->from[leg] + offset / 2), c, packed);
-        else
-            UNROLLED_FOR (c, 3)
-                h[c] = project_colour((const real *)(site->from[leg] + offset), c, leg, packed);
-
-        const real(*link)[3][2] =
-            (const real(*)[3][2])(site->links[leg % 2] + leg * DWF_LINK_REALS);
+        half_spinor(h, at, neighbours[leg % 2][leg], leg);
         UNROLLED_FOR (c, 3) {
-            if (prefetches)
-                prefetch_for_row(site, offset, 3 * leg + c, (packed ? 1 : 2) * GROUP_BYTES);
+            if (at.prefetches)
+                prefetch_for_row(at, cold, 3 * leg + c);
             const cvec w = cvec_row_times(link[c], h, packed);
-            if (leg == 0) {
-                upper[c] = lower[c] = w;
-                continue;
-            }
-            if (dwf_leg_is_forward(leg))
+            if (leg > 0 && dwf_leg_is_forward(leg))
                 lower[c] = mu == 1 ? cvec_swap_spins(lower[c]) : cvec_negate_second_spin(lower[c]);
-            upper[c] = cvec_add(upper[c], w, 0, false, packed);
-            lower[c] = cvec_add(lower[c], w, (mu < 2 ? 8 : 10) - leg_power(leg), false, packed);
+            upper[c] = cvec_settled(leg ? cvec_add(upper[c], w, 0, false, packed) : w, packed);
+            lower[c] = cvec_settled(leg ? cvec_add(lower[c], w, power, false, packed) : w, packed);
         }
         __asm__ volatile("" ::: "memory"); /* keeps the compiler from mixing legs and spilling */
     }
 
-    real *chunk = (real *)(out + offset);
     UNROLLED_FOR (c, 3)
         lower[c] = cvec_swap_spins(lower[c]);
     if (streams)
         UNROLLED_FOR (row, DWF_ROWS)
-            cvec_store(chunk, row, (row % 2 ? lower : upper)[row / 2], true, packed);
+            cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], true, packed);
     else
         UNROLLED_FOR (row, DWF_ROWS)
-            cvec_store(chunk, row, (row % 2 ? lower : upper)[row / 2], false, packed);
-}
-
-INLINE void locate(hop_site *site, const dwf_hop_plan *plan, int64_t index, int64_t site_bytes,
-                   bool has_halo, bool prefetches)
-{
-    const int trade = plan->is_adjoint;
-    const int32_t *neighbours[2] = {plan->steps[index].neighbour + trade,
-                                    plan->steps[index].neighbour - trade};
-    site->halo_legs = 0;
-    UNROLLED_FOR (leg, DWF_LEGS) {
-        const int64_t at = neighbours[leg % 2][leg];
-        const bool in_halo = has_halo && at < 0;
-        site->from[leg] =
-            in_halo ? plan->halo + ~at * (site_bytes / 2) : plan->in + at * site_bytes;
-        site->halo_legs |= (unsigned)in_halo << leg;
-    }
-    const real *links = (const real *)(plan->links + index * LINKS_BYTES);
-    site->links[0] = links + trade * DWF_LINK_REALS;
-    site->links[1] = links - trade * DWF_LINK_REALS;
-    if (!prefetches)
-        return;
-
-    const int64_t ahead = index + plan->steps_ahead;
-    UNROLLED_FOR (k, DWF_COLD_LEGS)
-        site->cold[k] = plan->in + plan->steps[ahead].cold[k] * site_bytes;
-    site->links_ahead = plan->links + (ahead + 2) * LINKS_BYTES;
-    site->stream_count = plan->stream_count;
-    for (int k = 0; k < plan->stream_count; k++)
-        site->streams[k] = plan->streams[k].start + ahead * plan->streams[k].site_bytes;
+            cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], false, packed);
 }
 
 INLINE void hop_sites(const dwf_run *run, const dwf_hop_plan *plan, int64_t first, bool has_halo,
-                      bool prefetches)
+                      bool prefetches, int stream_count)
 {
-    const int64_t site_bytes = run->format->site_bytes;
-    const bool streams = run->streams;
-    for (int64_t i = 0; i < run->sites; i++) {
-        hop_site site;
-        locate(&site, plan, first + i, site_bytes, has_halo, prefetches);
-        char *out = run->out + i * site_bytes;
-        int64_t offset = 0;
-        for (; offset + GROUP_BYTES < site_bytes; offset += 2 * GROUP_BYTES)
-            hop_chunk(out, &site, offset, streams, has_halo, prefetches, false);
-        if (offset < site_bytes)
-            hop_chunk(out, &site, offset, streams, has_halo, prefetches, true);
+    chunk at = {plan, first, run->format->site_bytes, 0, has_halo, prefetches, false, stream_count};
+    char *out = run->out;
+    for (; at.index < first + run->sites; at.index++, out += at.site_bytes) {
+        at.packed = false;
+        for (at.offset = 0; at.offset + GROUP_BYTES < at.site_bytes; at.offset += 2 * GROUP_BYTES)
+            hop_chunk((real *)opaque(out + at.offset), at, run->streams);
+        at.packed = true;
+        if (at.offset < at.site_bytes)
+            hop_chunk((real *)opaque(out + at.offset), at, run->streams);
     }
 }
 
 static void hop(const dwf_run *run, const dwf_hop_plan *plan, int64_t first)
 {
     if (plan->halo)
-        hop_sites(run, plan, first, true, true);
-    else if (plan->steps_ahead > 0)
-        hop_sites(run, plan, first, false, true);
+        hop_sites(run, plan, first, true, true, plan->stream_count);
+    else if (plan->steps_ahead == 0)
+        hop_sites(run, plan, first, false, false, 0);
     else
-        hop_sites(run, plan, first, false, false);
+        hop_sites(run, plan, first, false, true, plan->stream_count);
 }
 
 INLINE void project_chunk(char *out, const char *in, const char *ahead, int leg, bool packed)

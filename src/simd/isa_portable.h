@@ -60,10 +60,10 @@ INLINE vec vec_flip_signs(vec x, vec signs)
                  (half)((half_bits)x.high ^ (half_bits)signs.high)};
 }
 
-/* x, which the compiler should not load again for each use. */
-INLINE vec vec_in_register(vec x)
+/* Makes the compiler compute x by now. It would rather put off sums, and spill their terms. */
+INLINE void vec_settle(vec x)
 {
-    return x;
+    (void)x;
 }
 
 /* Exchanges the elements whose numbers differ by `distance`. */

@@ -48,8 +48,7 @@ INLINE vec vec_flip_signs(vec x, vec signs)
     return INTRINSIC(xor)(x, signs);
 }
 
-INLINE vec vec_in_register(vec x)
+INLINE void vec_settle(vec x)
 {
-    __asm__("" : "+v"(x));
-    return x;
+    __asm__ volatile("" : : "v"(x));
 }

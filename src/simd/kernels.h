@@ -8,7 +8,7 @@
 #include "simd/format.h"
 #include "simd/step.h"
 
-enum { DWF_MOST_TERMS = 10, DWF_MOST_STREAMS = 8, DWF_LINK_REALS = 18 };
+enum { DWF_MOST_TERMS = 10, DWF_MOST_STREAMS = 4, DWF_LINK_REALS = 18 };
 
 typedef struct dwf_run {
     const dwf_format *format; /* of the output */

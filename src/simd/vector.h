@@ -38,6 +38,14 @@ enum {
     CACHE_LINE = 64
 };
 
+/* Hides how an address was made. Otherwise the compiler hoists each use's address out of the loop
+ * and onto the stack, instead of adding a constant to one register. */
+INLINE const char *opaque(const char *address)
+{
+    __asm__("" : "+r"(address));
+    return address;
+}
+
 /* `magnitude`, negated in the halves and spins named; two negations cancel. */
 INLINE vec vec_signed(real magnitude, bool low_half, bool high_half, bool second_spin)
 {
@@ -65,6 +73,14 @@ INLINE void cvec_store(real *chunk, int row, cvec x, bool streams, bool packed)
     vec_store(chunk + row * (packed ? 1 : 2) * VEC_REALS, x.re, streams);
     if (!packed)
         vec_store(chunk + (2 * row + 1) * VEC_REALS, x.im, streams);
+}
+
+INLINE cvec cvec_settled(cvec x, bool packed)
+{
+    vec_settle(x.re);
+    if (!packed)
+        vec_settle(x.im);
+    return x;
 }
 
 INLINE cvec cvec_swap_spins(cvec x)
@@ -112,11 +128,11 @@ INLINE cvec cvec_row_times(const real u[3][2], const cvec x[3], bool packed)
             sum.re = vec_fma(im, cvec_times_i(x[column], true).re, sum.re);
             continue;
         }
-        const vec a = vec_in_register(re), b = vec_in_register(im);
-        sum.re = column ? vec_fma(a, x[column].re, sum.re) : vec_mul(a, x[column].re);
-        sum.im = column ? vec_fma(a, x[column].im, sum.im) : vec_mul(a, x[column].im);
-        sum.re = vec_fnma(b, x[column].im, sum.re);
-        sum.im = vec_fma(b, x[column].re, sum.im);
+
+        sum.re = column ? vec_fma(re, x[column].re, sum.re) : vec_mul(re, x[column].re);
+        sum.im = column ? vec_fma(re, x[column].im, sum.im) : vec_mul(re, x[column].im);
+        sum.re = vec_fnma(im, x[column].im, sum.re);
+        sum.im = vec_fma(im, x[column].re, sum.im);
     }
     return sum;
 }

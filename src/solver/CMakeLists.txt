@@ -1,2 +1,2 @@
-target_sources(dwf_objects PRIVATE cg.c meter.c mobius.c problem.c refine.c riders.c
+target_sources(dwf_objects PRIVATE backlog.c cg.c meter.c mobius.c problem.c refine.c riders.c
                shamir5d.c solve.c user.c)

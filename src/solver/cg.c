@@ -6,30 +6,43 @@
 
 #include "core/status.h"
 
-dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation, const dwf_fermion *like)
+/* One track gains little from more than four residuals. A general A's x moves along q. */
+static int backlog_capacity(dwf_equation equation, bool has_riders)
 {
-    *cg = (dwf_cg){.op = op, .equation = equation};
+    return has_riders ? DWF_LONGEST_BACKLOG : equation == DWF_EQUATION_NORMAL ? 4 : 0;
+}
+
+dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation, bool has_riders,
+                         const dwf_fermion *like)
+{
+    *cg = (dwf_cg){
+        .op = op, .equation = equation, .backlog = {.track_count = 1, .tracks = {&cg->own}}};
     DWF_TRY(op->prepare(op, like));
     DWF_TRY(dwf_fermion_create_like(&cg->r, like));
     DWF_TRY(dwf_fermion_create_like(&cg->q, like));
-    DWF_TRY(dwf_fermion_create_like(&cg->correction, like));
+    DWF_TRY(dwf_fermion_create_like(&cg->own.x, like));
     DWF_TRY(dwf_fermion_create_like(&cg->lag, like));
-    return equation == DWF_EQUATION_GENERAL ? DWF_OK : dwf_fermion_create_like(&cg->p, like);
+    if (equation != DWF_EQUATION_GENERAL)
+        DWF_TRY(dwf_fermion_create_like(&cg->own.p, like));
+    return dwf_backlog_create(&cg->backlog, backlog_capacity(equation, has_riders), like);
 }
 
 void dwf_cg_destroy(dwf_cg *cg)
 {
     dwf_fermion_destroy(cg->r);
-    dwf_fermion_destroy(cg->p);
     dwf_fermion_destroy(cg->q);
-    dwf_fermion_destroy(cg->correction);
+    dwf_fermion_destroy(cg->own.x);
+    dwf_fermion_destroy(cg->own.p);
     dwf_fermion_destroy(cg->lag);
+    dwf_backlog_destroy(&cg->backlog);
     *cg = (dwf_cg){0};
 }
 
-int64_t dwf_cg_bytes(dwf_equation equation, const dwf_fermion *like)
+int64_t dwf_cg_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *like)
 {
-    return (equation == DWF_EQUATION_GENERAL ? 4 : 5) * dwf_fermion_describe(like).bytes;
+    const int fields =
+        4 + (equation != DWF_EQUATION_GENERAL) + backlog_capacity(equation, has_riders);
+    return fields * dwf_fermion_describe(like).bytes;
 }
 
 dwf_status dwf_cg_set_residual(dwf_cg *cg, const dwf_fermion *residual, double factor,
@@ -77,10 +90,23 @@ static bool applies_to_p(const dwf_cg *cg)
            (cg->equation == DWF_EQUATION_NORMAL && cg->r_was_replaced);
 }
 
-/* Otherwise p waits for the second half, which reads and writes it anyway. */
+/* Otherwise p can wait for x. */
 static bool needs_p_early(const dwf_cg *cg)
 {
     return applies_to_p(cg) || cg->shift != 0;
+}
+
+static bool defers_x_and_p(const dwf_cg *cg)
+{
+    return cg->backlog.capacity > 0 && !needs_p_early(cg) && cg->inverse_rr_sum == 0;
+}
+
+static bool keeps_residuals(const dwf_cg *cg)
+{
+    for (int i = 1; i < cg->backlog.track_count; i++)
+        if (!cg->backlog.tracks[i]->is_ended)
+            return true;
+    return defers_x_and_p(cg);
 }
 
 /* Sets q, and the curvature along the new direction. */
@@ -90,11 +116,11 @@ static dwf_status find_direction(dwf_cg *cg, bool stop, double *curvature)
     dwf_sweep sweep;
     dwf_terms terms;
     if (applies_to_p(cg)) {
-        dwf_sweep_begin(&sweep, cg->p);
-        update(&sweep, cg->p, cg->beta, 1, cg->r);
-        anticipate(cg, &sweep, false, cg->p);
+        dwf_sweep_begin(&sweep, cg->own.p);
+        update(&sweep, cg->own.p, cg->beta, 1, cg->r);
+        anticipate(cg, &sweep, false, cg->own.p);
         DWF_TRY(dwf_sweep_run(&sweep));
-        DWF_TRY(cg->op->apply(cg->op, false, cg->p, true, &sweep, &terms));
+        DWF_TRY(cg->op->apply(cg->op, false, cg->own.p, true, &sweep, &terms));
     } else {
         DWF_TRY(cg->op->apply(cg->op, is_general, cg->r, cg->r_was_anticipated, &sweep, &terms));
         dwf_terms_add(&terms, cg->beta, cg->q);
@@ -102,16 +128,27 @@ static dwf_status find_direction(dwf_cg *cg, bool stop, double *curvature)
     dwf_sweep_combine(&sweep, cg->q, &terms);
     const bool is_positive = cg->equation == DWF_EQUATION_POSITIVE;
     const int unshifted =
-        is_positive ? dwf_sweep_real_dot(&sweep, cg->p, cg->q) : dwf_sweep_norm2(&sweep, cg->q);
+        is_positive ? dwf_sweep_real_dot(&sweep, cg->own.p, cg->q) : dwf_sweep_norm2(&sweep, cg->q);
     if (!is_positive)
         anticipate(cg, &sweep, !is_general, cg->q);
     if (needs_p_early(cg) && !applies_to_p(cg))
-        update(&sweep, cg->p, cg->beta, 1, cg->r);
-    const int pp = cg->shift != 0 ? dwf_sweep_norm2(&sweep, cg->p) : unshifted;
+        update(&sweep, cg->own.p, cg->beta, 1, cg->r);
+    const int pp = cg->shift != 0 ? dwf_sweep_norm2(&sweep, cg->own.p) : unshifted;
     const int stops = dwf_sweep_share(&sweep, stop);
     DWF_TRY(dwf_sweep_run(&sweep));
     *curvature = sweep.totals[unshifted] + cg->shift * sweep.totals[pp];
     return sweep.totals[stops] > 0 ? DWF_STOPPED : DWF_OK;
+}
+
+static void move_correction(dwf_cg *cg, dwf_sweep *sweep)
+{
+    const dwf_fermion *direction = cg->own.p ? cg->own.p : cg->q;
+    if (cg->own.p && !needs_p_early(cg))
+        update(sweep, cg->own.p, cg->beta, 1, cg->r);
+    update(sweep, cg->own.x, cg->own.has_x, cg->alpha, direction);
+    if (cg->inverse_rr_sum > 0)
+        update(sweep, cg->lag, cg->lag_factor, cg->alpha, direction);
+    cg->own.has_x = true;
 }
 
 /* Moves the correction and r by alpha along the direction. */
@@ -125,25 +162,29 @@ static dwf_status descend(dwf_cg *cg)
     else
         DWF_TRY(cg->op->apply(cg->op, !is_general, cg->q, true, &sweep, &terms));
 
-    if (!is_general && !needs_p_early(cg))
-        update(&sweep, cg->p, cg->beta, 1, cg->r);
-    const dwf_fermion *direction = is_general ? cg->q : cg->p;
-    update(&sweep, cg->correction, cg->has_correction, cg->alpha, direction);
-    if (cg->inverse_rr_sum > 0)
-        update(&sweep, cg->lag, cg->lag_factor, cg->alpha, direction);
+    if (!defers_x_and_p(cg))
+        move_correction(cg, &sweep);
+    dwf_fermion *old_r = cg->r;
+    if (keeps_residuals(cg)) {
+        cg->r = cg->backlog.residuals[cg->backlog.count];
+        cg->backlog.residuals[cg->backlog.count++] = old_r;
+    }
+    if (defers_x_and_p(cg))
+        dwf_backlog_note(&cg->backlog, &cg->own, 1, cg->beta, cg->alpha);
 
-    dwf_fermion *old_r = cg->r, *new_r = cg->spare_r ? cg->spare_r : cg->r;
-    dwf_terms_add(&terms, cg->shift, cg->p);
+    dwf_terms_add(&terms, cg->shift, cg->own.p);
     dwf_terms_scale(&terms, -cg->alpha);
     dwf_terms_add(&terms, 1, old_r);
-    dwf_sweep_combine(&sweep, new_r, &terms);
-    const int rr = dwf_sweep_norm2(&sweep, new_r);
+    /* A field that the sweep does not read back can be written past the caches. */
+    dwf_fermion *r = cg->r == old_r ? cg->r : dwf_sweep_temporary(&sweep, cg->r);
+    dwf_sweep_combine(&sweep, r, &terms);
+    const int rr = dwf_sweep_norm2(&sweep, r);
+    if (r != cg->r)
+        dwf_sweep_copy(&sweep, cg->r, r);
     if (cg->equation != DWF_EQUATION_POSITIVE)
-        anticipate(cg, &sweep, is_general, new_r);
+        anticipate(cg, &sweep, is_general, r);
     DWF_TRY(dwf_sweep_run(&sweep));
-
-    cg->r = new_r;
-    cg->spare_r = cg->spare_r ? old_r : NULL;
+    cg->last_beta = cg->beta != 0 ? cg->rr / cg->previous_rr : 0;
     cg->previous_rr = cg->rr;
     cg->rr = sweep.totals[rr];
     return DWF_OK;
@@ -151,6 +192,8 @@ static dwf_status descend(dwf_cg *cg)
 
 dwf_status dwf_cg_step(dwf_cg *cg, bool stop)
 {
+    if (cg->own.used > 0 && !defers_x_and_p(cg))
+        DWF_TRY(dwf_backlog_clear(&cg->backlog));
     double curvature = 0;
     DWF_TRY(find_direction(cg, stop, &curvature));
     if (!isfinite(curvature))
@@ -162,7 +205,7 @@ dwf_status dwf_cg_step(dwf_cg *cg, bool stop)
     DWF_TRY(descend(cg));
 
     cg->beta = cg->rr / cg->previous_rr;
-    cg->has_correction = cg->r_was_anticipated = true;
+    cg->r_was_anticipated = true;
     cg->r_was_replaced = false;
     /* The residuals are orthogonal, so the best weights are their inverse squares. */
     if (cg->inverse_rr_sum > 0 && cg->rr > 0 && isfinite(cg->rr)) {
@@ -188,8 +231,8 @@ double dwf_cg_smoothed_rr(const dwf_cg *cg)
 dwf_terms dwf_cg_take_correction(dwf_cg *cg, double lags)
 {
     dwf_terms terms = {0};
-    dwf_terms_add(&terms, cg->has_correction, cg->correction);
+    dwf_terms_add(&terms, cg->own.has_x, cg->own.x);
     dwf_terms_add(&terms, lags * cg->lag_factor, cg->lag);
-    cg->has_correction = false;
+    cg->own.has_x = false;
     return terms;
 }

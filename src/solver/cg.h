@@ -4,6 +4,7 @@
 #define DWF_SOLVER_CG_H
 
 #include "dirac/linear.h"
+#include "solver/backlog.h"
 
 typedef enum dwf_equation {
     DWF_EQUATION_GENERAL,  /* A x = b, by CG on A A^+ u = b with x = A^+ u: r is b - A x itself */
@@ -17,11 +18,12 @@ typedef struct dwf_cg {
     double shift;
 
     /* q is A p, or A^+ p for a general A, which needs no p: there x moves along q. */
-    dwf_fermion *r, *p, *q;
-    dwf_fermion *correction;
-    dwf_fermion *spare_r; /* if set, a step writes r there, and leaves the old r here */
-    bool has_correction, r_was_anticipated, r_was_replaced;
-    double rr, previous_rr, alpha;
+    dwf_fermion *r, *q;
+    dwf_track own; /* the correction, and p */
+    dwf_backlog backlog;
+    bool r_was_anticipated, r_was_replaced;
+    double rr, previous_rr;
+    double alpha, last_beta; /* of the last step */
     double beta; /* as the next step applies it: 0 at a start, and with any change of scale */
 
     /* Smoothing keeps the combination of the iterates that has the least residual. It lies
@@ -31,10 +33,10 @@ typedef struct dwf_cg {
 } dwf_cg;
 
 /* Collective. A zeroed or failed one can be destroyed. */
-dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation,
+dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation, bool has_riders,
                          const dwf_fermion *like);
 void dwf_cg_destroy(dwf_cg *cg);
-int64_t dwf_cg_bytes(dwf_equation equation, const dwf_fermion *like);
+int64_t dwf_cg_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *like);
 
 /* Sets r = factor times `residual`, which is in double precision. With `rescaled` 0 the search
  * starts afresh. Otherwise it goes on, and the new r is on `rescaled` times the old scale. */
@@ -42,7 +44,8 @@ dwf_status dwf_cg_set_residual(dwf_cg *cg, const dwf_fermion *residual, double f
                                double rescaled);
 
 /* DWF_STOPPED if `stop` is set on any rank; DWF_STALLED or DWF_NOT_FINITE, without a message, if
- * the step breaks down. The correction is sound in every case. */
+ * the step breaks down. The correction is sound in every case. Any riders follow, and then the
+ * caller clears the backlog if it is full. */
 dwf_status dwf_cg_step(dwf_cg *cg, bool stop);
 
 void dwf_cg_start_smoothing(dwf_cg *cg);
@@ -50,7 +53,8 @@ void dwf_cg_start_smoothing(dwf_cg *cg);
 /* |r|^2 of the smoothed iterate, or of the last one while smoothing is off. */
 double dwf_cg_smoothed_rr(const dwf_cg *cg);
 
-/* The correction since it was last taken, plus `lags` times the smoothed iterate's lag. */
+/* Once the backlog is clear: the correction since it was last taken, plus `lags` times the smoothed
+ * iterate's lag. */
 dwf_terms dwf_cg_take_correction(dwf_cg *cg, double lags);
 
 #endif

@@ -103,7 +103,7 @@ static dwf_status solve(dwf_status checked, dwf_operator *op, dwf_matrix matrix,
 {
     mobius_problem self;
     const dwf_status status = checked ? checked : pose(&self, op, matrix, equation, x, b);
-    return status ? dwf_solve_refused(status, stats, 1)
+    return status ? dwf_solve_refused(b, status, stats, 1)
                   : dwf_solve_problem(&self.problem, params, stats);
 }
 
@@ -132,28 +132,31 @@ dwf_status dwf_solve_shifted(dwf_operator *op, dwf_matrix form, const dwf_shift 
     mobius_problem self;
     dwf_status status = check_form(form);
     status = status ? status : pose(&self, op, form, DWF_EQUATION_NORMAL, NULL, b);
-    return status ? dwf_solve_refused(status, stats, count)
+    return status ? dwf_solve_refused(b, status, stats, count)
                   : dwf_solve_shifts(self.problem, shifts, count, params, stats);
 }
 
-static dwf_status prepare_physical(dwf_operator *op, const dwf_fermion *solution,
-                                   const dwf_fermion *x5, const dwf_fermion *source,
-                                   const dwf_solve_params *params, dwf_fermion **b,
-                                   dwf_fermion **own_x)
+static dwf_status check_physical(const dwf_operator *op, const dwf_fermion *solution,
+                                 const dwf_fermion *x5, const dwf_fermion *source, bool use_guess)
 {
     DWF_REQUIRE(op, "the operator is NULL");
     DWF_TRY(dwf_fermion_check_pair(solution, source, DWF_SAME_SHAPE));
     DWF_TRY(dwf_fermion_check_apart(solution, source));
-    DWF_REQUIRE(x5 || !params->use_guess, "a guess needs a 5D field to come from, but x5 is NULL");
-    if (x5) {
-        DWF_TRY(dwf_fermion_check_apart(x5, source));
-        DWF_TRY(dwf_fermion_check_apart(x5, solution));
-    }
+    DWF_REQUIRE(x5 || !use_guess, "a guess needs a 5D field to come from, but x5 is NULL");
+    const dwf_fermion shape =
+        dwf_fermion_shape(source->lattice, op->action.ls, source->precision, DWF_WHOLE);
+    DWF_TRY(dwf_physical_check(op, x5 ? x5 : &shape, source));
+    return x5 ? dwf_fermion_check_apart(x5, solution) : DWF_OK;
+}
+
+static dwf_status prepare_physical(dwf_operator *op, const dwf_fermion *source, dwf_fermion **b,
+                                   dwf_fermion **own_x)
+{
     const dwf_fermion shape =
         dwf_fermion_shape(source->lattice, op->action.ls, source->precision, DWF_WHOLE);
     DWF_TRY(dwf_fermion_create_like(b, &shape));
     DWF_TRY(dwf_import_physical(op, *b, source));
-    return x5 ? DWF_OK : dwf_fermion_create_like(own_x, &shape);
+    return own_x ? dwf_fermion_create_like(own_x, &shape) : DWF_OK;
 }
 
 dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermion *x5,
@@ -163,9 +166,14 @@ dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermi
     dwf_solve_params by_slice = params ? *params : (dwf_solve_params){0};
     by_slice.rule = by_slice.rule == DWF_RULE_DEFAULT ? DWF_RULE_TIME_SLICES : by_slice.rule;
     dwf_fermion *b = NULL, *own_x = NULL;
-    dwf_status status = prepare_physical(op, solution, x5, source, &by_slice, &b, &own_x);
+    dwf_status status =
+        dwf_comm_agree(source ? source->lattice->comm : NULL,
+                       check_physical(op, solution, x5, source, by_slice.use_guess));
+    if (status == DWF_OK)
+        status = prepare_physical(op, source, &b, x5 ? NULL : &own_x);
     x5 = x5 ? x5 : own_x;
-    status = solve(status, op, DWF_M, DWF_EQUATION_GENERAL, x5, b, &by_slice, stats);
+    status =
+        status ? dwf_solve_refused(NULL, status, stats, 1) : dwf_solve(op, x5, b, &by_slice, stats);
     if (status == DWF_OK || status >= DWF_LIMIT_REACHED)
         dwf_export_physical(op, solution, x5);
     dwf_fermion_destroy(b);
@@ -174,7 +182,7 @@ dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermi
 }
 
 /* While iterating in that precision. A Schur form keeps two fields. */
-static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
+static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system, bool has_riders,
                                   dwf_precision precision)
 {
     const dwf_lattice *lattice = op->hop->gauge->lattice;
@@ -182,7 +190,8 @@ static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
     const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
     const bool is_normal = system == DWF_SYSTEM_NORMAL || system == DWF_SYSTEM_SHIFTED;
     const bool shares_form = precision == DWF_DOUBLE && system != DWF_SYSTEM_SCHUR;
-    return dwf_solver_bytes(is_normal ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, &like) +
+    return dwf_solver_bytes(is_normal ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, has_riders,
+                            &like) +
            2 * dwf_fermion_describe(&wide).bytes +
            (shares_form ? 0 : 2 * dwf_fermion_describe(&like).bytes);
 }
@@ -205,13 +214,15 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
     for (dwf_precision precision = DWF_DOUBLE; precision <= least; precision++) {
         const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
         const int riders = system == DWF_SYSTEM_SHIFTED && precision == least ? shifts - 1 : 0;
-        const int64_t now =
-            bytes_iterating_in(op, system, precision) + dwf_riders_bytes(riders, fields, &like);
+        const int64_t now = bytes_iterating_in(op, system, riders > 0, precision) +
+                            dwf_riders_bytes(riders, fields, &like);
         links += dwf_hop_bytes(&like);
         if (now > most && (precision == least || resolved.precision == DWF_SOLVE_MIXED))
             most = now;
     }
-    *bytes = links + most;
+    const int64_t small_things = 256 << 10;
+    *bytes = links + most + small_things +
+             (resolved.monitor ? DWF_MOST_ITERATIONS * (int64_t)sizeof(double) : 0);
     if (system == DWF_SYSTEM_PHYSICAL)
         *bytes += 2 * dwf_fermion_bytes(lattice, op->action.ls, fields, DWF_WHOLE);
     return DWF_OK;

@@ -43,7 +43,7 @@ static dwf_status iterate_in(dwf_solver *solver, const dwf_problem *problem,
     problem->sloppy->release(problem->sloppy);
     const dwf_fermion like = iterated_shape(problem, precision);
     return dwf_cg_create(&solver->cg, precision == DWF_DOUBLE ? problem->exact : problem->sloppy,
-                         problem->equation, &like);
+                         problem->equation, solver->riders.count > 0, &like);
 }
 
 static dwf_precision first_precision(const dwf_solve_params *params, dwf_precision least)
@@ -64,7 +64,7 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
     DWF_TRY(dwf_fermion_create_like(&solver->iterate, &wide));
     DWF_TRY(dwf_meter_create(&solver->meter, &wide, params->rule == DWF_RULE_TIME_SLICES));
     DWF_TRY(iterate_in(solver, problem, first_precision(params, problem->sloppy->least_precision)));
-    return dwf_riders_create(&solver->riders, solver->cg.r);
+    return dwf_riders_create(&solver->riders, &solver->cg);
 }
 
 void dwf_solver_destroy(dwf_solver *solver)
@@ -76,12 +76,12 @@ void dwf_solver_destroy(dwf_solver *solver)
     dwf_free(solver->history);
 }
 
-int64_t dwf_solver_bytes(dwf_equation equation, const dwf_fermion *like)
+int64_t dwf_solver_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *like)
 {
     const dwf_fermion wide =
         dwf_fermion_shape(like->lattice, like->format.ls, DWF_DOUBLE, like->parity);
     return dwf_fermion_describe(&wide).bytes + dwf_meter_bytes(&wide) +
-           dwf_cg_bytes(equation, like);
+           dwf_cg_bytes(equation, has_riders, like);
 }
 
 static void tell_monitor(dwf_solver *solver, double estimate)
@@ -136,6 +136,7 @@ static dwf_status correct(course *self, double lags)
 {
     const dwf_problem *problem = self->problem;
     dwf_solver *solver = self->solver;
+    DWF_TRY(dwf_backlog_clear(&solver->cg.backlog));
     dwf_terms terms = dwf_cg_take_correction(&solver->cg, lags);
     dwf_sweep sweep;
     dwf_sweep_begin(&sweep, solver->iterate);
@@ -204,9 +205,10 @@ static dwf_status step(course *self, double target)
         (cg->equation == DWF_EQUATION_GENERAL &&
          self->goal.iterations - self->iterations <= SMOOTHED_ITERATIONS_BEFORE_LIMIT))
         dwf_cg_start_smoothing(cg);
-    DWF_TRY(solver->riders.active > 0
-                ? dwf_riders_step(&solver->riders, cg, solver->wants_stop, self->unit)
-                : dwf_cg_step(cg, solver->wants_stop));
+    DWF_TRY(dwf_cg_step(cg, solver->wants_stop));
+    dwf_riders_follow(&solver->riders, cg, self->unit);
+    if (cg->backlog.count == cg->backlog.capacity)
+        DWF_TRY(dwf_backlog_clear(&cg->backlog));
     self->iterations++;
     solver->iterations++;
     const double estimate = sqrt(dwf_cg_smoothed_rr(cg)) * self->unit;
@@ -237,7 +239,8 @@ static dwf_status run_cycle(course *self, bool *at_target)
 
 static dwf_status finish_riders(dwf_solver *solver)
 {
-    return dwf_riders_finish(&solver->riders, solver->meter.source_norm / solver->meter.scale);
+    return dwf_riders_finish(&solver->riders, &solver->cg,
+                             solver->meter.source_norm / solver->meter.scale);
 }
 
 /* After a cycle that broke down, or whose true residual stayed above CG's: starts afresh, in more
@@ -361,7 +364,6 @@ dwf_status dwf_solver_run(dwf_solver *solver, const dwf_problem *problem, dwf_go
     } else if (source_norm == 0 || !goal.use_guess) {
         DWF_TRY(dwf_fermion_zero(problem->x));
         self.best = source_norm == 0 ? (dwf_reading){0} : self.best;
-        solver->meter.source_norm = 0; /* so that the riders' results are zero too */
     }
     if (!is_outcome(status))
         return status;

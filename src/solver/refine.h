@@ -28,7 +28,7 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem);
 void dwf_solver_destroy(dwf_solver *solver);
 
 /* What a solver takes while it iterates on fields like this one, but for the operators' own. */
-int64_t dwf_solver_bytes(dwf_equation equation, const dwf_fermion *like);
+int64_t dwf_solver_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *like);
 
 typedef struct dwf_goal {
     double tolerance;

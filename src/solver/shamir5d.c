@@ -24,7 +24,7 @@ dwf_status dwf_shamir5d_solve_normal(dwf_operator *op, dwf_fermion *x, const dwf
     dwf_shamir5d forms[2];
     const dwf_problem problem = pose(forms, op, x, b);
     const dwf_status status = dwf_shamir5d_check(op, b);
-    return status ? dwf_solve_refused(status, stats, 1)
+    return status ? dwf_solve_refused(b, status, stats, 1)
                   : dwf_solve_problem(&problem, params, stats);
 }
 
@@ -34,6 +34,6 @@ dwf_status dwf_shamir5d_solve_shifted(dwf_operator *op, const dwf_shift *shifts,
 {
     dwf_shamir5d forms[2];
     const dwf_status status = dwf_shamir5d_check(op, b);
-    return status ? dwf_solve_refused(status, stats, count)
+    return status ? dwf_solve_refused(b, status, stats, count)
                   : dwf_solve_shifts(pose(forms, op, NULL, b), shifts, count, params, stats);
 }

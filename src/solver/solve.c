@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <omp.h>
+#include <string.h>
 
 #include "core/memory.h"
 #include "core/status.h"
@@ -29,11 +30,18 @@ dwf_status dwf_solve_params_resolve(dwf_solve_params *params, const dwf_solve_pa
     return DWF_OK;
 }
 
-dwf_status dwf_solve_refused(dwf_status status, dwf_solve_stats *stats, int count)
+static dwf_status without_solution(dwf_status status, dwf_solve_stats *stats, int count)
 {
     for (int i = 0; stats && count <= DWF_MAX_SHIFTS && i < count; i++)
         stats[i] = (dwf_solve_stats){.status = status, .residual = NAN};
     return status;
+}
+
+/* The other ranks meet this agreement as the first thing in `enter`. */
+dwf_status dwf_solve_refused(const dwf_fermion *b, dwf_status status, dwf_solve_stats *stats,
+                             int count)
+{
+    return without_solution(dwf_comm_agree(b ? b->lattice->comm : NULL, status), stats, count);
 }
 
 static dwf_status check_fields(const dwf_fermion *x, const dwf_fermion *b)
@@ -42,21 +50,24 @@ static dwf_status check_fields(const dwf_fermion *x, const dwf_fermion *b)
     return dwf_fermion_check_apart(x, b);
 }
 
-/* Ranks that differed in these would leave the solve at different times. */
-static dwf_status enter(const dwf_solver *solver, const dwf_problem *problem, dwf_status checked)
+/* Ranks that differed in the parameters or the shifts would leave the solve at different times. */
+static dwf_status enter(const dwf_solver *solver, const dwf_problem *problem, dwf_status checked,
+                        const dwf_shift *shifts, int count)
 {
     dwf_comm *comm = problem->b->lattice->comm;
     DWF_TRY(dwf_comm_agree(comm, checked));
+    enum { PARAMETERS = 6, NUMBERS = PARAMETERS + 2 * DWF_MAX_SHIFTS };
     const dwf_solve_params *params = &solver->params;
-    const double mine[] = {params->tolerance, (double)params->max_iterations,
-                           params->use_guess, params->precision,
-                           params->rule,      solver->riders.count};
-    double first[sizeof mine / sizeof *mine];
+    double first[NUMBERS], mine[NUMBERS] = {params->tolerance, (double)params->max_iterations,
+                                            params->use_guess, params->precision,
+                                            params->rule,      count};
+    for (int i = 0; i < count; i++) {
+        mine[PARAMETERS + 2 * i] = shifts[i].shift;
+        mine[PARAMETERS + 2 * i + 1] = shifts[i].tolerance;
+    }
+    DWF_TRY(dwf_comm_broadcast(comm, memcpy(first, mine, sizeof mine), sizeof first, 0));
     bool same = true;
-    for (size_t i = 0; i < sizeof mine / sizeof *mine; i++)
-        first[i] = mine[i];
-    DWF_TRY(dwf_comm_broadcast(comm, first, sizeof first, 0));
-    for (size_t i = 0; i < sizeof mine / sizeof *mine; i++)
+    for (int i = 0; i < NUMBERS; i++)
         same = same && first[i] == mine[i];
     return dwf_comm_agree(
         comm, same ? DWF_OK
@@ -71,7 +82,7 @@ static dwf_status leave(dwf_solver *solver, const dwf_problem *problem, dwf_stat
     problem->sloppy->release(problem->sloppy);
     problem->exact->release(problem->exact);
     if (status != DWF_OK && status < DWF_LIMIT_REACHED)
-        return dwf_solve_refused(status, stats, count);
+        return without_solution(status, stats, count);
     for (int i = 0; stats && i < count; i++)
         stats[i].seconds = omp_get_wtime() - start;
     return status;
@@ -84,7 +95,8 @@ dwf_status dwf_solve_problem(const dwf_problem *problem, const dwf_solve_params 
     dwf_solve_stats unwanted;
     dwf_solver solver = {0};
     dwf_status status = dwf_solve_params_resolve(&solver.params, params);
-    status = enter(&solver, problem, status ? status : check_fields(problem->x, problem->b));
+    status =
+        enter(&solver, problem, status ? status : check_fields(problem->x, problem->b), NULL, 0);
     if (status == DWF_OK)
         status = dwf_solver_create(&solver, problem);
     const dwf_goal goal = {solver.params.tolerance, solver.params.max_iterations,
@@ -174,7 +186,7 @@ dwf_status dwf_solve_shifts(dwf_problem problem, const dwf_shift *shifts, int co
         status = check_shifts(shifts, count, problem.b, &solver.params);
     if (status == DWF_OK)
         status = list_riders(&solver, shifts, count, &leader);
-    status = enter(&solver, &problem, status);
+    status = enter(&solver, &problem, status, shifts, count);
     if (status == DWF_OK)
         status = dwf_solver_create(&solver, &problem);
     if (status == DWF_OK)

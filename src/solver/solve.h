@@ -8,8 +8,10 @@
 /* Fills in the defaults of `given`, which may be NULL, and checks it. */
 dwf_status dwf_solve_params_resolve(dwf_solve_params *params, const dwf_solve_params *given);
 
-/* Sets `count` stats, which may be NULL, for a call that ends in `status` before it solves. */
-dwf_status dwf_solve_refused(dwf_status status, dwf_solve_stats *stats, int count);
+/* Ends a call that this rank refuses before it solves, on all ranks of the lattice of `b`, which
+ * may be NULL. So may the `count` stats, which it sets. */
+dwf_status dwf_solve_refused(const dwf_fermion *b, dwf_status status, dwf_solve_stats *stats,
+                             int count);
 
 /* These check the problem's fields against each other, solve, and release its operators. */
 dwf_status dwf_solve_problem(const dwf_problem *problem, const dwf_solve_params *params,

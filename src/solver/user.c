@@ -67,7 +67,7 @@ dwf_status dwf_solve_user(const dwf_user_operator *op, dwf_fermion *x, const dwf
     dwf_problem problem;
     const dwf_status status = pose(&problem, adapters, op, b, DWF_EQUATION_GENERAL);
     problem.x = x;
-    return status ? dwf_solve_refused(status, stats, 1)
+    return status ? dwf_solve_refused(b, status, stats, 1)
                   : dwf_solve_problem(&problem, params, stats);
 }
 
@@ -78,6 +78,6 @@ dwf_status dwf_solve_user_shifted(const dwf_user_operator *op, const dwf_shift *
     adapter adapters[2];
     dwf_problem problem;
     const dwf_status status = pose(&problem, adapters, op, b, DWF_EQUATION_NORMAL);
-    return status ? dwf_solve_refused(status, stats, count)
+    return status ? dwf_solve_refused(b, status, stats, count)
                   : dwf_solve_shifts(problem, shifts, count, params, stats);
 }
