@@ -47,7 +47,7 @@ endif()
 if(DWF_WITH_CHROMA)
   find_package(Chroma CONFIG REQUIRED)
   dwf_add_shim(chroma Chroma::chromalib 17)
-  # gcc misreads the reference count of Chroma's Handle.
-  target_compile_options(dwf_chroma PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
+  # gcc misreads the reference count of Chroma's Handle. clang has no such warning.
+  target_compile_options(dwf_chroma PUBLIC -Wno-use-after-free -Wno-unknown-warning-option)
   target_link_options(dwf_chroma INTERFACE "LINKER:--undefined=dwf_chroma_linked")
 endif()

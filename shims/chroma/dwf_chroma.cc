@@ -16,7 +16,7 @@
 #if defined(QDP_IS_QDPJIT) || defined(ARCH_SCALARVEC) || defined(ARCH_PARSCALARVEC)
 #error "the shim needs the scalar or the parscalar build of QDP++"
 #endif
-static_assert(QDP_ND == 4 && QDP_NC == 3 && QDP_NS == 4, "the shim needs Nd = 4, Nc = 3, Ns = 4");
+static_assert(Nd == 4 && Nc == 3 && Ns == 4, "the shim needs Nd = 4, Nc = 3, Ns = 4");
 
 namespace Chroma
 {
@@ -170,7 +170,7 @@ class System
         else
             status = odd_ ? dwf_solve_normal(op, DWF_SCHUR_ASYM, x, b, &params, &stats)
                           : dwf_solve_user(&whole, x, b, &params, &stats);
-        const SystemSolverResults_t result = conclude(status, {stats}, b);
+        SystemSolverResults_t result = conclude(status, {stats}, b);
         store(psi, x);
         return result;
     }
@@ -191,7 +191,7 @@ class System
             odd_ ? dwf_solve_shifted(op, DWF_SCHUR_ASYM, shifts.data(), count, b, &params,
                                      stats.data())
                  : dwf_solve_user_shifted(&whole, shifts.data(), count, b, &params, stats.data());
-        const SystemSolverResults_t result = conclude(status, stats, b);
+        SystemSolverResults_t result = conclude(status, stats, b);
         if (psi.size() < count)
             psi.resize(count);
         for (int k = 0; k < count; k++) {

@@ -1,6 +1,5 @@
 #include "hosts/host_values.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -36,13 +35,8 @@ static void read_line(const char *file, const char *name, double values[FINGERPR
         values[i] = strtod(next, &next);
 }
 
-void check_line(const char *file, ref_field field, double tolerance, const char *format, ...)
+void check_named_line(const char *file, ref_field field, double tolerance, const char *name)
 {
-    char name[64];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(name, sizeof name, format, arguments);
-    va_end(arguments);
     note(ON_CASE, "%s of %s", name, file);
 
     double expected[FINGERPRINT_SIZE], found[FINGERPRINT_SIZE] = {0};
