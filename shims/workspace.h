@@ -68,7 +68,7 @@ template <typename Host> class Workspace
         if (!fell_short(status))
             return check(status);
         std::ostringstream text;
-        text << "the solve did not converge: " << dwf_error_message();
+        text << "no convergence: " << dwf_error_message();
         for (const dwf_solve_stats &stats : all)
             if (stats.status != DWF_OK && !fell_short(stats.status))
                 Host::fail(text.str() + "; another shift: " + dwf_status_name(stats.status));

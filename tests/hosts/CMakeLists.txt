@@ -36,9 +36,9 @@ function(dwf_add_host_runs host grid_option standard)
   endforeach()
 endfunction()
 
-dwf_add_host_runs(cps -qmp-geom 11 unconverged "libdwf: the solve did not converge")
+dwf_add_host_runs(cps -qmp-geom 11 unconverged "libdwf: no convergence")
 dwf_add_host_runs(chroma -geom 17
-  unconverged "DWF_INVERTER: the solve did not converge"
+  unconverged "DWF_INVERTER: no convergence"
   anisotropic "operator differs by"
   wrong_mass "operator differs by .* Mass 0.1001"
   no_mass "needs <OverMass> and <Mass>")

@@ -102,7 +102,7 @@ struct Problem {
     int ls;
     double mass;
     double m5 = test_m5;
-    std::string more_xml = "";
+    std::string more_xml = {};
 
     // What a multi-shift solver must be told again.
     std::string coefficients() const
