@@ -20,7 +20,8 @@ const dwf_fermion *dwf_block_in_sweep(const dwf_operator *op, dwf_sweep *sweep, 
     if (block == DWF_BLOCK_ONE && !out)
         return in;
     out = out ? out : dwf_sweep_temporary(sweep, in);
-    const dwf_fifth_table *table = &op->blocks.tables[in->precision][block][is_adjoint];
+    const dwf_fifth_table *table =
+        &op->blocks.tables[dwf_computed_in(in->precision)][block][is_adjoint];
     if (block == DWF_BLOCK_ONE)
         dwf_sweep_copy(sweep, out, in);
     else
@@ -126,7 +127,7 @@ static dwf_status apply_schur(dwf_linear *linear, bool is_adjoint, const dwf_fer
 
 dwf_chained dwf_chained_for(const dwf_operator *op, dwf_matrix matrix)
 {
-    return (dwf_chained){.linear = {prepare, release, anticipate, apply_schur, DWF_SINGLE},
+    return (dwf_chained){.linear = {prepare, release, anticipate, apply_schur, DWF_FIXED},
                          .op = op,
                          .chain = chains[matrix]};
 }

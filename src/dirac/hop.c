@@ -75,14 +75,13 @@ void dwf_hop_set_boundary(dwf_hop *hop, const dwf_boundary *boundary)
 
 static int64_t links_bytes(const dwf_fermion *like)
 {
-    return like->lattice->geometry.local_sites * DWF_LEGS * DWF_LINK_REALS *
-           like->format.real_bytes;
+    return like->lattice->geometry.local_sites * like->format.links_bytes;
 }
 
 int64_t dwf_hop_bytes(const dwf_fermion *like)
 {
     return links_bytes(like) +
-           dwf_walks_exchange_bytes(like->lattice, like->format.site_bytes / 2 + sizeof(dwf_link));
+           dwf_walks_exchange_bytes(like->lattice, like->format.half_bytes + sizeof(dwf_link));
 }
 
 static dwf_status refresh_links(dwf_hop *hop, const dwf_fermion *like)
@@ -93,7 +92,7 @@ static dwf_status refresh_links(dwf_hop *hop, const dwf_fermion *like)
     if (!links->data)
         links->data = dwf_allocate(1, links_bytes(like), "a hop's links");
     DWF_TRY(dwf_comm_agree(like->lattice->comm, dwf_allocated(links->data)));
-    DWF_TRY(dwf_links_derive(links->data, like->precision, hop->gauge, &hop->boundary));
+    DWF_TRY(dwf_links_derive(links->data, like, hop->gauge, &hop->boundary));
     links->version = hop->gauge->version;
     return DWF_OK;
 }
@@ -105,7 +104,7 @@ dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like)
     DWF_TRY(dwf_gauge_check(hop->gauge));
     dwf_exchange *exchange = NULL;
     for (int parity = 0; parity < 2; parity++)
-        DWF_TRY(dwf_walk_exchange(like->lattice, parity, like->format.site_bytes / 2, &exchange));
+        DWF_TRY(dwf_walk_exchange(like->lattice, parity, like->format.half_bytes, &exchange));
     pthread_mutex_lock(&hop->lock);
     const dwf_status status = refresh_links(hop, like);
     pthread_mutex_unlock(&hop->lock);

@@ -16,7 +16,7 @@ struct dwf_hop {
     dwf_gauge *gauge;
     dwf_boundary boundary;
     pthread_mutex_t lock;
-    dwf_links links[2];
+    dwf_links links[DWF_PRECISIONS];
 };
 
 dwf_status dwf_boundary_check(const dwf_boundary *boundary);
@@ -33,7 +33,7 @@ void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf
                       const dwf_fermion *in);
 
 /* Sets `links`, which are [parity][slot][leg], from the gauge field. Collective. */
-dwf_status dwf_links_derive(char *links, dwf_precision precision, const dwf_gauge *gauge,
+dwf_status dwf_links_derive(char *links, const dwf_fermion *like, const dwf_gauge *gauge,
                             const dwf_boundary *boundary);
 
 #endif

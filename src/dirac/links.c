@@ -1,5 +1,9 @@
 /* The links of each output site, as they multiply: adjoint on backward legs, with the boundary
  * phase, and times -1/2. */
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
 #include "core/status.h"
 #include "dirac/hop.h"
 #include "lattice/walk.h"
@@ -10,7 +14,7 @@ typedef struct derivation {
     const dwf_walk *walk, *other;
     const dwf_exchange *exchange;
     char *out;
-    dwf_precision precision;
+    const dwf_fermion *like;
 } derivation;
 
 static void pack_links(const void *context, int64_t begin, int64_t end, dwf_sum *sums)
@@ -46,10 +50,43 @@ static void derive_leg(double out[3][3][2], const dwf_link *link, dwf_complex ph
         }
 }
 
+enum { REALS = DWF_LEGS * DWF_LINK_REALS };
+
+/* A row times a half spinor, whose six parts stay below 2^15, must stay below 2^31. */
+static void store_in_16_bits(char *out, const double *reals)
+{
+    const double longest_row = 26700;
+    double most = DBL_MIN;
+    for (const double *row = reals; row < reals + REALS; row += 6) {
+        const double norm2 = row[0] * row[0] + row[1] * row[1] + row[2] * row[2] + row[3] * row[3] +
+                             row[4] * row[4] + row[5] * row[5];
+        most = norm2 <= most ? most : isnan(most) ? most : norm2;
+    }
+    const float scale = (float)(sqrt(most) / longest_row);
+    const double factor = isnormal(scale) ? 1.0 / scale : 0;
+    int16_t *parts = (int16_t *)out;
+    for (int i = 0; i < REALS; i++) {
+        const double scaled = factor != 0 ? (i % 2 ? -factor : factor) * reals[i] : 0;
+        parts[i] = (int16_t)(scaled + copysign(0.5, scaled));
+    }
+    memcpy(parts + REALS, &scale, sizeof scale);
+}
+
+static void store_site(char *out, const double *reals, dwf_precision precision)
+{
+    if (precision == DWF_DOUBLE)
+        memcpy(out, reals, REALS * sizeof *reals);
+    else if (precision == DWF_FIXED)
+        store_in_16_bits(out, reals);
+    else
+        for (int i = 0; i < REALS; i++)
+            ((float *)out)[i] = (float)reals[i];
+}
+
 static void derive_sites(const void *context, int64_t begin, int64_t end, dwf_sum *sums)
 {
     (void)sums;
-    enum { REALS = DWF_LEGS * DWF_LINK_REALS };
+
     const derivation *self = context;
     const dwf_geometry *geometry = &self->gauge->lattice->geometry;
     for (int64_t slot = begin; slot < end; slot++) {
@@ -64,22 +101,15 @@ static void derive_sites(const void *context, int64_t begin, int64_t end, dwf_su
             derive_leg(legs[leg], link_of_leg(self, slot, leg),
                        wraps ? self->boundary->phases[mu] : (dwf_complex){.re = 1}, is_forward);
         }
-        const double *reals = (const double *)legs;
-        if (self->precision == DWF_DOUBLE)
-            for (int i = 0; i < REALS; i++)
-                ((double *)self->out)[slot * REALS + i] = reals[i];
-        else
-            for (int i = 0; i < REALS; i++)
-                ((float *)self->out)[slot * REALS + i] = (float)reals[i];
+        store_site(self->out + slot * self->like->format.links_bytes, (const double *)legs,
+                   self->like->precision);
     }
 }
 
-dwf_status dwf_links_derive(char *links, dwf_precision precision, const dwf_gauge *gauge,
+dwf_status dwf_links_derive(char *links, const dwf_fermion *like, const dwf_gauge *gauge,
                             const dwf_boundary *boundary)
 {
     dwf_lattice *lattice = gauge->lattice;
-    const int64_t site_bytes =
-        DWF_LEGS * DWF_LINK_REALS * dwf_kernels_for(lattice->isa, precision)->real_bytes;
     for (int parity = 0; parity < 2; parity++) {
         const dwf_walk *walk = &lattice->walks[parity];
         dwf_exchange *exchange = NULL;
@@ -89,8 +119,8 @@ dwf_status dwf_links_derive(char *links, dwf_precision precision, const dwf_gaug
                                  .walk = walk,
                                  .other = &lattice->walks[!parity],
                                  .exchange = exchange,
-                                 .out = links + parity * walk->sites * site_bytes,
-                                 .precision = precision};
+                                 .out = links + parity * walk->sites * like->format.links_bytes,
+                                 .like = like};
         const dwf_job job = {.context = &self,
                              .pack = {pack_links, {.end = walk->halo.send_count}},
                              .bulk = {derive_sites, walk->bulk},

@@ -21,10 +21,11 @@ static dwf_status check_shape(const dwf_lattice *lattice, int ls, dwf_precision 
 dwf_fermion dwf_fermion_shape(const dwf_lattice *lattice, int ls, dwf_precision precision,
                               dwf_parity parity)
 {
-    const dwf_kernels *kernels = dwf_kernels_for(lattice->isa, precision);
+    const dwf_kernels *kernels = dwf_kernels_for(lattice->isa, dwf_computed_in(precision));
+    const dwf_format format = dwf_format_for(kernels, ls);
     return (dwf_fermion){.lattice = (dwf_lattice *)lattice,
                          .kernels = kernels,
-                         .format = dwf_format_for(kernels, ls),
+                         .format = precision == DWF_FIXED ? dwf_format_in_16_bits(format) : format,
                          .precision = precision,
                          .parity = parity};
 }
@@ -34,11 +35,32 @@ static int64_t sites_held(const dwf_fermion *field)
     return field->lattice->geometry.local_sites / (field->parity == DWF_WHOLE ? 1 : 2);
 }
 
+/* A parity's scales follow its sites, and leave the next parity aligned. */
+static int64_t scales_bytes(const dwf_fermion *field)
+{
+    const int64_t lines = (field->lattice->geometry.local_sites / 2 + 15) / 16;
+    return field->precision == DWF_FIXED ? 64 * lines * (field->parity == DWF_WHOLE ? 2 : 1) : 0;
+}
+
 static int64_t bytes_held(const dwf_fermion *field)
 {
     int64_t bytes = 0;
-    return __builtin_mul_overflow(sites_held(field), field->format.site_bytes, &bytes) ? INT64_MAX
-                                                                                       : bytes;
+    return __builtin_mul_overflow(sites_held(field), field->format.site_bytes, &bytes)
+               ? INT64_MAX
+               : bytes + scales_bytes(field);
+}
+
+dwf_precision dwf_least_precision(const dwf_lattice *lattice)
+{
+    return dwf_kernels_for(lattice->isa, DWF_SINGLE)->pack ? DWF_FIXED : DWF_SINGLE;
+}
+
+float *dwf_fermion_scales(const dwf_fermion *field, int parity)
+{
+    const int64_t sites = field->lattice->geometry.local_sites / 2;
+    return field->precision == DWF_FIXED
+               ? (float *)(field->data[parity] + sites * field->format.site_bytes)
+               : NULL;
 }
 
 static dwf_status allocate_fermion(dwf_fermion **made, const dwf_fermion *shape)
@@ -47,7 +69,9 @@ static dwf_status allocate_fermion(dwf_fermion **made, const dwf_fermion *shape)
     DWF_TRY(dwf_allocated(field));
     *field = dwf_fermion_shape(dwf_lattice_retain(shape->lattice), shape->format.ls,
                                shape->precision, shape->parity);
-    char *data = dwf_allocate(sites_held(field), field->format.site_bytes, "a fermion field");
+    char *data = field->precision == DWF_FIXED
+                     ? dwf_allocate(1, bytes_held(field), "a solver's field")
+                     : dwf_allocate(sites_held(field), field->format.site_bytes, "a fermion field");
     DWF_TRY(dwf_allocated(data));
     if (field->parity != DWF_WHOLE) {
         field->data[field->parity] = data;

@@ -6,6 +6,15 @@
 #include "lattice/lattice.h"
 #include "simd/kernels.h"
 
+/* A third precision, for solvers only: 16 bits (simd/format.h). Sweeps compute on it in single. */
+#define DWF_FIXED ((dwf_precision)2)
+enum { DWF_PRECISIONS = 3 };
+
+static inline dwf_precision dwf_computed_in(dwf_precision precision)
+{
+    return precision == DWF_FIXED ? DWF_SINGLE : precision;
+}
+
 struct dwf_fermion {
     dwf_lattice *lattice;
     const dwf_kernels *kernels;
@@ -23,6 +32,12 @@ dwf_fermion dwf_fermion_shape(const dwf_lattice *lattice, int ls, dwf_precision 
 
 /* A field of that shape whose content is not set. */
 dwf_status dwf_fermion_create_like(dwf_fermion **field, const dwf_fermion *shape);
+
+/* The least precision that the lattice's kernels have. */
+dwf_precision dwf_least_precision(const dwf_lattice *lattice);
+
+/* One for each site of that parity, for a 16-bit field; otherwise NULL. */
+float *dwf_fermion_scales(const dwf_fermion *field, int parity);
 
 /* Makes a field of one parity stand for the other one. Its content no longer means anything. */
 void dwf_fermion_relabel(dwf_fermion *field, dwf_parity parity);

@@ -30,7 +30,7 @@ void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals)
 static dwf_fermion *temporary_in(dwf_sweep *sweep, int ls, dwf_precision precision)
 {
     dwf_fermion *temporary = &sweep->temporaries[sweep->temporary_count++];
-    *temporary = dwf_fermion_shape(sweep->lattice, ls, precision, sweep->parity);
+    *temporary = dwf_fermion_shape(sweep->lattice, ls, dwf_computed_in(precision), sweep->parity);
     return temporary;
 }
 
@@ -47,23 +47,61 @@ static int index_of(dwf_sweep *sweep, const dwf_fermion *field)
             (field->data[parity] && sweep->fields[i]->data[parity] == field->data[parity]))
             return i;
     sweep->fields[sweep->field_count] = field;
+    sweep->stand_in[sweep->field_count] = -1;
+    sweep->needs_packing[sweep->field_count] = false;
     return sweep->field_count++;
 }
 
-static void add_input(dwf_sweep *sweep, dwf_operation *operation, const dwf_fermion *in)
+static dwf_operation *append_by_index(dwf_sweep *sweep, dwf_operation_kind kind, int out, int in)
 {
-    operation->in[operation->in_count++] = index_of(sweep, in);
+    dwf_operation *operation = &sweep->operations[sweep->operation_count++];
+    *operation =
+        (dwf_operation){.kind = kind, .out = out, .in_count = in >= 0, .in = {in}, .first_sum = -1};
+    return operation;
+}
+
+/* The index of what operations use for that field. */
+static int operand(dwf_sweep *sweep, const dwf_fermion *field, bool is_output)
+{
+    const int index = index_of(sweep, field);
+    if (field->precision != DWF_FIXED)
+        return index;
+    if (sweep->stand_in[index] < 0) {
+        sweep->stand_in[index] = index_of(sweep, dwf_sweep_temporary(sweep, field));
+        if (!is_output)
+            append_by_index(sweep, DWF_OPERATION_UNPACK, sweep->stand_in[index], index);
+    }
+    sweep->needs_packing[index] |= is_output;
+    return sweep->stand_in[index];
+}
+
+void dwf_sweep_close(dwf_sweep *sweep)
+{
+    for (int i = 0; i < sweep->field_count; i++)
+        if (sweep->needs_packing[i])
+            append_by_index(sweep, DWF_OPERATION_PACK, i, sweep->stand_in[i]);
+}
+
+static dwf_operation *append_terms(dwf_sweep *sweep, dwf_operation_kind kind,
+                                   const dwf_fermion *out, const dwf_terms *terms)
+{
+    int in[DWF_MOST_TERMS];
+    for (int k = 0; k < terms->count; k++)
+        in[k] = operand(sweep, terms->term[k].field, false);
+    dwf_operation *operation =
+        append_by_index(sweep, kind, out ? operand(sweep, out, true) : -1, -1);
+    operation->in_count = terms->count;
+    for (int k = 0; k < terms->count; k++) {
+        operation->in[k] = in[k];
+        operation->factors[k] = terms->term[k].factor;
+    }
+    return operation;
 }
 
 static dwf_operation *append(dwf_sweep *sweep, dwf_operation_kind kind, const dwf_fermion *out,
                              const dwf_fermion *in)
 {
-    dwf_operation *operation = &sweep->operations[sweep->operation_count++];
-    *operation =
-        (dwf_operation){.kind = kind, .out = out ? index_of(sweep, out) : -1, .first_sum = -1};
-    if (in)
-        add_input(sweep, operation, in);
-    return operation;
+    return append_terms(sweep, kind, out, &(dwf_terms){in != NULL, {{1, in}}});
 }
 
 void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
@@ -78,11 +116,7 @@ void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
 
 void dwf_sweep_combine(dwf_sweep *sweep, dwf_fermion *out, const dwf_terms *terms)
 {
-    dwf_operation *operation = append(sweep, DWF_OPERATION_COMBINE, out, NULL);
-    for (int k = 0; k < terms->count; k++) {
-        operation->factors[k] = terms->term[k].factor;
-        add_input(sweep, operation, terms->term[k].field);
-    }
+    append_terms(sweep, DWF_OPERATION_COMBINE, out, terms);
 }
 
 void dwf_sweep_times_i(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in)
@@ -101,7 +135,7 @@ void dwf_sweep_fifth(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
 const dwf_fermion *dwf_sweep_in_precision(dwf_sweep *sweep, const dwf_fermion *field,
                                           dwf_precision precision)
 {
-    if (field->precision == precision)
+    if (dwf_computed_in(field->precision) == dwf_computed_in(precision))
         return field;
     dwf_fermion *converted = temporary_in(sweep, field->format.ls, precision);
     append(sweep, DWF_OPERATION_CONVERT, converted, field);
@@ -124,9 +158,7 @@ static int reserve_sums(dwf_sweep *sweep, int count)
 static dwf_operation *append_dot(dwf_sweep *sweep, dwf_operation_kind kind, const dwf_fermion *x,
                                  const dwf_fermion *y)
 {
-    dwf_operation *operation = append(sweep, kind, NULL, x);
-    add_input(sweep, operation, y);
-    return operation;
+    return append_terms(sweep, kind, NULL, DWF_TERMS({1, x}, {1, y}));
 }
 
 int dwf_sweep_real_dot(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y)
@@ -148,10 +180,10 @@ void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_
 
 int dwf_sweep_norm2(dwf_sweep *sweep, const dwf_fermion *x)
 {
+    const int index = operand(sweep, x, false);
     dwf_operation *last =
         sweep->operation_count > 0 ? &sweep->operations[sweep->operation_count - 1] : NULL;
-    if (last && last->kind == DWF_OPERATION_COMBINE && last->out == index_of(sweep, x) &&
-        last->first_sum < 0)
+    if (last && last->kind == DWF_OPERATION_COMBINE && last->out == index && last->first_sum < 0)
         return last->first_sum = reserve_sums(sweep, 1);
     return dwf_sweep_real_dot(sweep, x, x);
 }

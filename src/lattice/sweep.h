@@ -9,7 +9,8 @@
  *     DWF_TRY(dwf_sweep_run(&sweep));
  *     ... sweep.totals[norm2] ...
  *
- * Nothing is checked here. The fields of an operation have one shape, unless it says otherwise. */
+ * Nothing is checked here. The fields of an operation have one shape, unless it says otherwise.
+ * Fields in 16 bits count as single precision. */
 #ifndef DWF_LATTICE_SWEEP_H
 #define DWF_LATTICE_SWEEP_H
 
@@ -41,6 +42,8 @@ typedef enum dwf_operation_kind {
     DWF_OPERATION_TIMES_I,
     DWF_OPERATION_FIFTH,
     DWF_OPERATION_CONVERT,
+    DWF_OPERATION_PACK,
+    DWF_OPERATION_UNPACK,
     DWF_OPERATION_DOT,
     DWF_OPERATION_DOT_COLUMNS
 } dwf_operation_kind;
@@ -60,6 +63,9 @@ typedef struct dwf_sweep {
     dwf_parity parity;
     int field_count, operation_count, temporary_count, sum_count;
     const dwf_fermion *fields[DWF_SWEEP_FIELDS];
+    /* A 16-bit field is worked on in a temporary: unpacked on first use, and packed at the end. */
+    int stand_in[DWF_SWEEP_FIELDS];
+    bool needs_packing[DWF_SWEEP_FIELDS];
     dwf_operation operations[DWF_SWEEP_OPERATIONS];
     dwf_fermion temporaries[DWF_SWEEP_TEMPORARIES];
     const dwf_fermion *hop_in;
@@ -114,6 +120,9 @@ void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_
 
 /* Collective if it has a hop or a sum. */
 dwf_status dwf_sweep_run(dwf_sweep *sweep);
+
+/* Adds the packing of 16-bit fields. dwf_sweep_run calls it. */
+void dwf_sweep_close(dwf_sweep *sweep);
 
 /* Whether such a field is written past the caches. */
 bool dwf_sweep_streams(const dwf_fermion *field);

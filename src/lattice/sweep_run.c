@@ -19,6 +19,8 @@ typedef struct pass {
     int64_t block_sites, scratch_bytes;
     bool is_read[DWF_SWEEP_FIELDS], is_loaded[DWF_SWEEP_FIELDS], is_written[DWF_SWEEP_FIELDS];
     bool streams[DWF_SWEEP_FIELDS];
+    float *scales[DWF_SWEEP_FIELDS];
+    const dwf_hop_kernels *hop;
     dwf_hop_plan bulk_plan, boundary_plan;
     dwf_exchange *exchange;
 } pass;
@@ -63,7 +65,13 @@ static void operate(const pass *self, const dwf_operation *operation, const bloc
                          self->streams[subject]};
     dwf_term terms[DWF_MOST_TERMS];
     switch (operation->kind) {
-    case DWF_OPERATION_HOP: kernels->hop(&run, part->plan, part->first); break;
+    case DWF_OPERATION_HOP: self->hop->sites(&run, part->plan, part->first); break;
+    case DWF_OPERATION_PACK:
+        kernels->pack(&run, part->at[in[0]], self->scales[subject] + part->first);
+        break;
+    case DWF_OPERATION_UNPACK:
+        kernels->unpack(&run, part->at[in[0]], self->scales[in[0]] + part->first);
+        break;
     case DWF_OPERATION_TIMES_I: kernels->times_i(&run, part->at[in[0]]); break;
     case DWF_OPERATION_FIFTH:
         kernels->fifth(&run, part->at[in[0]], operation->tables[self->parity]);
@@ -137,9 +145,7 @@ static void pack_faces(const void *context, int64_t begin, int64_t end, dwf_sum 
     const dwf_fermion *in = self->sweep->hop_in;
     const dwf_run run = {&in->format, self->exchange->send + begin * self->exchange->item_bytes,
                          end - begin, false};
-    in->kernels->project(&run, self->bulk_plan.in,
-                         (const dwf_face_site *)self->walk->halo.sends + begin,
-                         self->bulk_plan.is_adjoint);
+    self->hop->faces(&run, &self->bulk_plan, (const dwf_face_site *)self->walk->halo.sends + begin);
 }
 
 /* Finds out which fields come from memory and which go back. One that is only written can stream.
@@ -156,9 +162,11 @@ static void trace_fields(pass *self)
         if (operation->out >= 0)
             self->is_written[operation->out] = true;
     }
-    for (int i = 0; i < sweep->field_count; i++)
+    for (int i = 0; i < sweep->field_count; i++) {
         self->streams[i] = sweep->fields[i]->data[self->parity] && !self->is_read[i] &&
                            dwf_sweep_streams(sweep->fields[i]);
+        self->scales[i] = dwf_fermion_scales(sweep->fields[i], self->parity);
+    }
 }
 
 static void size_blocks(pass *self)
@@ -183,11 +191,16 @@ static void plan_hop(pass *self)
     const int64_t site_bytes = sweep->hop_in->format.site_bytes;
     const int64_t ahead = (PREFETCH_BYTES + site_bytes - 1) / site_bytes;
     dwf_hop_plan *plan = &self->bulk_plan;
-    *plan = (dwf_hop_plan){.steps = self->walk->steps,
-                           .links = sweep->hop_links[self->parity],
-                           .in = sweep->hop_in->data[!self->parity],
-                           .is_adjoint = sweep->hop_is_adjoint,
-                           .steps_ahead = sweep->lattice->prefetches ? (int)ahead : 0};
+    *plan = (dwf_hop_plan){
+        .steps = self->walk->steps,
+        .links = sweep->hop_links[self->parity],
+        .in_format = &sweep->hop_in->format,
+        .in = sweep->hop_in->data[!self->parity],
+        .scales = dwf_fermion_scales(sweep->hop_in, !self->parity),
+        .is_adjoint = sweep->hop_is_adjoint,
+        .steps_ahead = sweep->lattice->prefetches
+                           ? (int)(ahead < DWF_MOST_STEPS_AHEAD ? ahead : DWF_MOST_STEPS_AHEAD)
+                           : 0};
     for (int i = 0; i < sweep->field_count; i++) {
         const char *data = sweep->fields[i]->data[self->parity];
         const int64_t bytes = sweep->fields[i]->format.site_bytes;
@@ -196,6 +209,7 @@ static void plan_hop(pass *self)
                  at += site_bytes)
                 plan->streams[plan->stream_count++] = (dwf_stream){data + at, bytes};
     }
+    self->hop = plan->scales ? &sweep->hop_in->kernels->fixed_hop : &sweep->hop_in->kernels->hop;
     self->boundary_plan = *plan;
     self->boundary_plan.halo = self->exchange ? self->exchange->receive : NULL;
 }
@@ -211,7 +225,7 @@ static void count(const pass *self, const dwf_job_times *times)
     dwf_counters counters = {0};
     if (sweep->hop_in) {
         const dwf_format *format = &sweep->hop_in->format;
-        site_bytes += format->site_bytes + DWF_LEGS * DWF_LINK_REALS * format->real_bytes;
+        site_bytes += format->site_bytes + format->links_bytes;
         counters = (dwf_counters){.pack_seconds = times->pack,
                                   .bulk_seconds = times->bulk,
                                   .wait_seconds = times->wait,
@@ -233,8 +247,8 @@ static dwf_status run_pass(const dwf_sweep *sweep, int parity, dwf_sum *sums)
     trace_fields(&self);
     size_blocks(&self);
     if (sweep->hop_in) {
-        DWF_TRY(dwf_walk_exchange(lattice, parity, sweep->hop_in->format.site_bytes / 2,
-                                  &self.exchange));
+        DWF_TRY(
+            dwf_walk_exchange(lattice, parity, sweep->hop_in->format.half_bytes, &self.exchange));
         plan_hop(&self);
     }
     const int64_t poll_blocks = POLL_BYTES / sweep->fields[0]->format.site_bytes;
@@ -254,6 +268,7 @@ static dwf_status run_pass(const dwf_sweep *sweep, int parity, dwf_sum *sums)
 
 dwf_status dwf_sweep_run(dwf_sweep *sweep)
 {
+    dwf_sweep_close(sweep);
     dwf_sum sums[sweep->sum_count + 1];
     memset(sums, 0, sweep->sum_count * sizeof *sums);
     for (int i = 0; i < sweep->sum_count; i++)

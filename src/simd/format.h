@@ -6,18 +6,24 @@
  * Ls up are padding, and zero.
  *
  * Two groups make a wide chunk:    [row][re, im][group][lane][spin]
- * An odd one out is a packed one:  [row][re, im][lane][spin], with both parts in one vector. */
+ * An odd one out is a packed one:  [row][re, im][lane][spin], with both parts in one vector.
+ *
+ * Solvers also keep fields in 16 bits, as integers times one float for each site. Those have the
+ * single-precision order, but for [re, im], which comes last. So have their links, as (re, -im),
+ * with the site's float after the eight. Only the hop reads them as they are. */
 #ifndef DWF_SIMD_FORMAT_H
 #define DWF_SIMD_FORMAT_H
 
 #include "dwf/base.h"
 
-enum { DWF_ROWS = 6, DWF_SPINOR_REALS = 24, DWF_MOST_LANES = 4 };
+enum { DWF_ROWS = 6, DWF_SPINOR_REALS = 24, DWF_LINK_REALS = 18, DWF_MOST_LANES = 4 };
 
 typedef struct dwf_format {
     int ls, lanes, groups;
     int real_bytes;
     int64_t site_bytes;
+    int64_t half_bytes;  /* of a half spinor in a halo */
+    int64_t links_bytes; /* of the eight of a site */
 } dwf_format;
 
 /* Where the pair of spins of one slice lies in its site, in reals. */

@@ -1,118 +1,112 @@
-/* The hop, and the projection of faces.
- *
- * In 2x2 blocks gamma_mu = [0, e; e^+, 0], and e = i^power T, where T may swap the two spins and
- * then negate the second. For (1 + sign gamma_mu) psi the upper half is h = upper + sign e lower,
- * and the lower half is sign e^+ h. */
-#include "simd/vector.h"
+/* The hop, and the projection of faces. */
+#include "simd/spin.h"
 
-INLINE bool axis_swaps_spins(int mu)
-{
-    return mu < 2;
-}
+enum { LINK_STEPS_FURTHER = 2 };
 
-INLINE bool axis_negates_second_spin(int mu)
-{
-    return mu == 1 || mu == 2;
-}
-
-/* The power of i in sign e. H has sign -1 on forward legs. */
-INLINE int leg_power(int leg)
-{
-    static const int powers[4] = {1, 2, 1, 0};
-    return powers[dwf_leg_axis(leg)] + (dwf_leg_is_forward(leg) ? 2 : 0);
-}
-
-INLINE cvec project_colour(const real *chunk, int colour, int leg, bool packed)
-{
-    const int mu = dwf_leg_axis(leg);
-    const cvec lower = cvec_load(chunk, 2 * colour + 1, packed);
-    return cvec_add(cvec_load(chunk, 2 * colour, packed),
-                    axis_swaps_spins(mu) ? cvec_swap_spins(lower) : lower, leg_power(leg),
-                    axis_negates_second_spin(mu), packed);
-}
-
-enum { LINKS_BYTES = DWF_LEGS * DWF_LINK_REALS * sizeof(real), LINK_STEPS_FURTHER = 2 };
-
-/* One chunk of one output site. H^+ is H with each projector moved to the opposite leg, so for the
- * adjoint the even legs take the next leg's neighbour and link, and the odd ones the previous. */
+/* One chunk of one output site. Its sizes and offset are those of the input. */
 typedef struct chunk {
     const dwf_hop_plan *plan;
     int64_t index, site_bytes, offset;
-    bool has_halo, prefetches, packed;
-    int stream_count;
+    bool has_halo, prefetches;
+    chunk_form form;
 } chunk;
 
-INLINE void prefetch_third(const char *start, int bytes, int third)
+INLINE int site_links_bytes(chunk_form form)
 {
-    UNROLLED_FOR (line, bytes / 3 / CACHE_LINE)
-        __builtin_prefetch(start + third * bytes / 3 + line * CACHE_LINE);
+    return DWF_LEGS * link_bytes(form) + (form.fixed ? (int)sizeof(float) : 0);
+}
+
+INLINE void prefetch_share(const char *start, int bytes, int share, int shares)
+{
+    const int lines = (bytes + CACHE_LINE - 1) / CACHE_LINE;
+    const int first = (share * lines + shares - 1) / shares;
+    UNROLLED_FOR (i, ((share + 1) * lines + shares - 1) / shares - first)
+        __builtin_prefetch(start + (first + i) * CACHE_LINE);
 }
 
 /* Prefetches are spread between the 24 row multiplications of a chunk, never bunched. */
 INLINE void prefetch_for_row(chunk at, const char *const cold[DWF_COLD_LEGS], int turn)
 {
     const dwf_hop_plan *plan = at.plan;
-    const int chunk_bytes = (at.packed ? 1 : 2) * GROUP_BYTES;
+    const int bytes = chunk_bytes(at.form), links_bytes = site_links_bytes(at.form);
     const int64_t ahead = at.index + plan->steps_ahead;
-    if (turn * chunk_bytes / 24 % CACHE_LINE == 0)
-        UNROLLED_FOR (k, DWF_COLD_LEGS)
-            __builtin_prefetch(cold[k] + turn * chunk_bytes / 24);
-    if (turn % 8 == 1 && at.offset == 0)
-        prefetch_third(opaque(plan->links + (ahead + LINK_STEPS_FURTHER) * LINKS_BYTES),
-                       LINKS_BYTES, turn / 8);
-    if (turn % 2 == 1 && turn / 2 % 4 < at.stream_count) {
-        const dwf_stream *stream = &plan->streams[turn / 2 % 4];
-        prefetch_third(opaque(stream->start + ahead * stream->site_bytes + at.offset), chunk_bytes,
-                       turn / 8);
+    UNROLLED_FOR (k, DWF_COLD_LEGS)
+        prefetch_share(cold[k], bytes, turn, 24);
+    if (turn % 8 == 1 && at.offset == 0) {
+        prefetch_share(opaque(plan->links + (ahead + LINK_STEPS_FURTHER) * links_bytes),
+                       links_bytes, turn / 8, 3);
+        if (at.form.fixed)
+            __builtin_prefetch(plan->scales + plan->steps[ahead].cold[turn / 8]);
+    }
+    if (turn % 2 == 1 && turn / 2 % DWF_MOST_STREAMS < plan->stream_count) {
+        const dwf_stream *stream = &plan->streams[turn / 2 % DWF_MOST_STREAMS];
+        prefetch_share(opaque(stream->start + ahead * stream->site_bytes + at.offset), bytes,
+                       turn / 8, 3);
     }
 }
 
-INLINE void half_spinor(cvec h[3], chunk at, int64_t from, int leg)
+/* Returns the scale of a 16-bit one. */
+INLINE real find_half_spinor(half_spinor *h, chunk at, int64_t from, int leg)
 {
+    const dwf_hop_plan *plan = at.plan;
     if (at.has_halo && from < 0) {
-        const char *ghost = opaque(at.plan->halo + (~from * at.site_bytes + at.offset) / 2);
+        const char *ghost = plan->halo + ~from * plan->in_format->half_bytes;
         UNROLLED_FOR (c, 3)
-            h[c] = cvec_load((const real *)ghost, c, at.packed);
+            load_colour(h, c, opaque(ghost + at.offset / 2), at.form);
+        return at.form.fixed ? *(const float *)(ghost + at.site_bytes / 2) : 1;
+    }
+    const char *neighbour = opaque(plan->in + at.offset + from * at.site_bytes);
+    UNROLLED_FOR (c, 3)
+        project_colour(h, c, neighbour, leg, at.form);
+    return at.form.fixed ? plan->scales[from] : 1;
+}
+
+/* `lower` is kept multiplied by the current axis's T, so that it is turned once for each axis and
+ * not for each leg; and negated until y, which is what the turn from z to y leaves. */
+INLINE void add_leg(cvec *upper, cvec *lower, cvec w, const vec *scale, int leg, bool packed)
+{
+    const int mu = dwf_leg_axis(leg), power = (mu < 2 ? 8 : 10) - leg_power(leg);
+    if (leg == 0) {
+        w = scale ? (cvec){vec_mul(*scale, w.re), vec_mul(*scale, w.im)} : w;
+        *upper = *lower = cvec_settled(w, packed);
         return;
     }
-    const char *neighbour = opaque(at.plan->in + at.offset + from * at.site_bytes);
-    UNROLLED_FOR (c, 3)
-        h[c] = project_colour((const real *)neighbour, c, leg, at.packed);
+    if (dwf_leg_is_forward(leg))
+        *lower = mu == 1 ? cvec_swap_spins(*lower) : cvec_negate_second_spin(*lower);
+    *upper = cvec_settled(cvec_add(*upper, scale, w, 0, false, packed), packed);
+    *lower = cvec_settled(cvec_add(*lower, scale, w, power, false, packed), packed);
 }
 
+/* H^+ is H with each projector moved to the opposite leg. So for the adjoint the even legs take the
+ * next leg's neighbour and link, and the odd ones the previous leg's. */
 INLINE void hop_chunk(real *out, chunk at, bool streams)
 {
     const dwf_hop_plan *plan = at.plan;
-    const bool packed = at.packed;
-    const int trade = plan->is_adjoint;
     const char *cold[DWF_COLD_LEGS], *links[2];
     const int32_t *neighbours[2];
     UNROLLED_FOR (k, DWF_COLD_LEGS)
         cold[k] = opaque(plan->in + at.offset +
                          plan->steps[at.index + plan->steps_ahead].cold[k] * at.site_bytes);
+    const char *site_links = plan->links + at.index * site_links_bytes(at.form);
     UNROLLED_FOR (odd, 2) {
-        const int shift = odd ? -trade : trade;
+        const int shift = odd ? -plan->is_adjoint : plan->is_adjoint;
         neighbours[odd] = plan->steps[at.index].neighbour + shift;
-        links[odd] =
-            opaque(plan->links + at.index * LINKS_BYTES + shift * (LINKS_BYTES / DWF_LEGS));
+        links[odd] = opaque(site_links + shift * link_bytes(at.form));
     }
+    const vec link_scale = vec_splat(
+        at.form.fixed ? *(const float *)(site_links + DWF_LEGS * link_bytes(at.form)) : 1);
 
-    /* `lower` is kept multiplied by the current axis's T, so that it is turned once for each axis
-     * and not for each leg; and negated until y, which is what the turn from z to y leaves. */
     cvec upper[3], lower[3];
     UNROLLED_FOR (leg, DWF_LEGS) {
-        const int mu = dwf_leg_axis(leg), power = (mu < 2 ? 8 : 10) - leg_power(leg);
-        const real(*link)[3][2] = (const real(*)[3][2])links[leg % 2] + 3 * leg;
-        cvec h[3];
-        half_spinor(h, at, neighbours[leg % 2][leg], leg);
+        half_spinor h;
+        const vec scale =
+            vec_mul(link_scale, vec_splat(find_half_spinor(&h, at, neighbours[leg % 2][leg], leg)));
         UNROLLED_FOR (c, 3) {
             if (at.prefetches)
                 prefetch_for_row(at, cold, 3 * leg + c);
-            const cvec w = cvec_row_times(link[c], h, packed);
-            if (leg > 0 && dwf_leg_is_forward(leg))
-                lower[c] = mu == 1 ? cvec_swap_spins(lower[c]) : cvec_negate_second_spin(lower[c]);
-            upper[c] = cvec_settled(leg ? cvec_add(upper[c], w, 0, false, packed) : w, packed);
-            lower[c] = cvec_settled(leg ? cvec_add(lower[c], w, power, false, packed) : w, packed);
+            const cvec w =
+                link_row_times(links[leg % 2] + leg * link_bytes(at.form), c, &h, at.form);
+            add_leg(&upper[c], &lower[c], w, at.form.fixed ? &scale : NULL, leg, at.form.packed);
         }
         __asm__ volatile("" ::: "memory"); /* keeps the compiler from mixing legs and spilling */
     }
@@ -121,63 +115,96 @@ INLINE void hop_chunk(real *out, chunk at, bool streams)
         lower[c] = cvec_swap_spins(lower[c]);
     if (streams)
         UNROLLED_FOR (row, DWF_ROWS)
-            cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], true, packed);
+            cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], true, at.form.packed);
     else
         UNROLLED_FOR (row, DWF_ROWS)
-            cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], false, packed);
+            cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], false, at.form.packed);
 }
 
 INLINE void hop_sites(const dwf_run *run, const dwf_hop_plan *plan, int64_t first, bool has_halo,
-                      bool prefetches, int stream_count)
+                      bool prefetches, bool fixed)
 {
-    chunk at = {plan, first, run->format->site_bytes, 0, has_halo, prefetches, false, stream_count};
-    char *out = run->out;
-    for (; at.index < first + run->sites; at.index++, out += at.site_bytes) {
-        at.packed = false;
-        for (at.offset = 0; at.offset + GROUP_BYTES < at.site_bytes; at.offset += 2 * GROUP_BYTES)
-            hop_chunk((real *)opaque(out + at.offset), at, run->streams);
-        at.packed = true;
-        if (at.offset < at.site_bytes)
-            hop_chunk((real *)opaque(out + at.offset), at, run->streams);
+    const chunk_form wide = {false, fixed}, packed = {true, fixed};
+    chunk at = {plan, first, plan->in_format->site_bytes, 0, has_halo, prefetches, wide};
+    const char *out = run->out;
+    for (; at.index < first + run->sites; at.index++) {
+        at.form = wide;
+        for (at.offset = 0; at.offset + chunk_bytes(wide) <= at.site_bytes;
+             at.offset += chunk_bytes(wide), out += 2 * GROUP_BYTES)
+            hop_chunk((real *)opaque(out), at, run->streams);
+        at.form = packed;
+        if (at.offset < at.site_bytes) {
+            hop_chunk((real *)opaque(out), at, run->streams);
+            out += GROUP_BYTES;
+        }
+    }
+}
+
+INLINE void hop_from(const dwf_run *run, const dwf_hop_plan *plan, int64_t first, bool fixed)
+{
+    if (plan->halo)
+        hop_sites(run, plan, first, true, true, fixed);
+    else if (plan->steps_ahead == 0)
+        hop_sites(run, plan, first, false, false, fixed);
+    else
+        hop_sites(run, plan, first, false, true, fixed);
+}
+
+INLINE void project_chunk(char *out, const char *in, const char *ahead, int leg, chunk_form form)
+{
+    half_spinor h;
+    UNROLLED_FOR (c, 3) {
+        prefetch_share(ahead, chunk_bytes(form), c, 3);
+        project_colour(&h, c, in, leg, form);
+        store_colour(out, &h, c, form);
+    }
+}
+
+INLINE void project_site(char *out, const char *in, const char *ahead, int64_t site_bytes, int leg,
+                         bool fixed)
+{
+    const chunk_form wide = {false, fixed}, packed = {true, fixed};
+    int64_t offset = 0;
+    for (; offset + chunk_bytes(wide) <= site_bytes; offset += chunk_bytes(wide))
+        project_chunk(out + offset / 2, in + offset, ahead + offset, leg, wide);
+    if (offset < site_bytes)
+        project_chunk(out + offset / 2, in + offset, ahead + offset, leg, packed);
+}
+
+INLINE void project_from(const dwf_run *run, const dwf_hop_plan *plan, const dwf_face_site *faces,
+                         bool fixed)
+{
+    const int64_t site_bytes = plan->in_format->site_bytes, distance = 1 + 6144 / site_bytes;
+    for (int64_t i = 0; i < run->sites; i++) {
+        char *out = run->out + i * plan->in_format->half_bytes;
+        const int64_t ahead = faces[i + distance < run->sites ? i + distance : i].slot;
+        UNROLLED_FOR (leg, DWF_LEGS)
+            if (leg == (faces[i].leg ^ plan->is_adjoint))
+                project_site(out, plan->in + faces[i].slot * site_bytes,
+                             plan->in + ahead * site_bytes, site_bytes, leg, fixed);
+        if (fixed)
+            *(float *)(out + site_bytes / 2) = plan->scales[faces[i].slot];
     }
 }
 
 static void hop(const dwf_run *run, const dwf_hop_plan *plan, int64_t first)
 {
-    if (plan->halo)
-        hop_sites(run, plan, first, true, true, plan->stream_count);
-    else if (plan->steps_ahead == 0)
-        hop_sites(run, plan, first, false, false, 0);
-    else
-        hop_sites(run, plan, first, false, true, plan->stream_count);
+    hop_from(run, plan, first, false);
 }
 
-INLINE void project_chunk(char *out, const char *in, const char *ahead, int leg, bool packed)
+static void project(const dwf_run *run, const dwf_hop_plan *plan, const dwf_face_site *faces)
 {
-    UNROLLED_FOR (c, 3) {
-        prefetch_third(ahead, (packed ? 1 : 2) * GROUP_BYTES, c);
-        cvec_store((real *)out, c, project_colour((const real *)in, c, leg, packed), false, packed);
-    }
+    project_from(run, plan, faces, false);
 }
 
-INLINE void project_site(char *out, const char *in, const char *ahead, int64_t site_bytes, int leg)
+#ifdef HAS_FIXED
+static void hop_fixed(const dwf_run *run, const dwf_hop_plan *plan, int64_t first)
 {
-    int64_t offset = 0;
-    for (; offset + GROUP_BYTES < site_bytes; offset += 2 * GROUP_BYTES)
-        project_chunk(out + offset / 2, in + offset, ahead + offset, leg, false);
-    if (offset < site_bytes)
-        project_chunk(out + offset / 2, in + offset, ahead + offset, leg, true);
+    hop_from(run, plan, first, true);
 }
 
-static void project(const dwf_run *run, const char *in, const dwf_face_site *faces, bool is_adjoint)
+static void project_fixed(const dwf_run *run, const dwf_hop_plan *plan, const dwf_face_site *faces)
 {
-    const int64_t site_bytes = run->format->site_bytes, distance = 1 + 6144 / site_bytes;
-    for (int64_t i = 0; i < run->sites; i++) {
-        const char *ahead =
-            in + faces[i + distance < run->sites ? i + distance : i].slot * site_bytes;
-        UNROLLED_FOR (leg, DWF_LEGS)
-            if (leg == (faces[i].leg ^ is_adjoint))
-                project_site(run->out + i * site_bytes / 2, in + faces[i].slot * site_bytes, ahead,
-                             site_bytes, leg);
-    }
+    project_from(run, plan, faces, true);
 }
+#endif

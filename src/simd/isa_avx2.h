@@ -55,3 +55,8 @@ INLINE doubles doubles_fma(doubles a, doubles b, doubles c)
 {
     return _mm256_fmadd_pd(a, b, c);
 }
+
+#if DWF_REAL_BYTES == 4
+#define HAS_FIXED
+#include "simd/pairs_avx2.h"
+#endif

@@ -59,3 +59,8 @@ INLINE doubles doubles_fma(doubles a, doubles b, doubles c)
 {
     return _mm512_fmadd_pd(a, b, c);
 }
+
+#if DWF_REAL_BYTES == 4
+#define HAS_FIXED
+#include "simd/pairs_avx512.h"
+#endif

@@ -6,8 +6,13 @@
 
 const dwf_kernels DWF_KERNELS = {.lanes = LANES,
                                  .real_bytes = sizeof(real),
-                                 .hop = hop,
-                                 .project = project,
+                                 .hop = {hop, project},
+#ifdef HAS_FIXED
+                                 .fixed_hop = {hop_fixed, project_fixed},
+                                 .pack = pack,
+                                 .unpack = unpack,
+#endif
+
                                  .combine = combine,
                                  .times_i = times_i,
                                  .fifth = fifth,

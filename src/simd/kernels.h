@@ -8,7 +8,7 @@
 #include "simd/format.h"
 #include "simd/step.h"
 
-enum { DWF_MOST_TERMS = 10, DWF_MOST_STREAMS = 4, DWF_LINK_REALS = 18 };
+enum { DWF_MOST_TERMS = 10, DWF_MOST_STREAMS = 4 };
 
 typedef struct dwf_run {
     const dwf_format *format; /* of the output */
@@ -26,8 +26,10 @@ typedef struct dwf_stream {
 typedef struct dwf_hop_plan {
     const dwf_step *steps;
     const char *links; /* [step][leg][row][column][re, im]: as they multiply, times -1/2 */
+    const dwf_format *in_format;
     const char *in;
-    const char *halo; /* half spinors; NULL where no step needs one */
+    const float *scales; /* of a 16-bit input */
+    const char *halo;    /* half spinors; NULL where no step needs one */
     bool is_adjoint;
     int steps_ahead; /* to prefetch; 0 for none */
     int stream_count;
@@ -51,14 +53,21 @@ typedef struct dwf_host_site {
     bool is_single, transposed;
 } dwf_host_site;
 
+typedef struct dwf_hop_kernels {
+    /* The hop, for the steps from `first` on. */
+    void (*sites)(const dwf_run *run, const dwf_hop_plan *plan, int64_t first);
+    /* The half spinors that the hop would make of these sites of its input. */
+    void (*faces)(const dwf_run *run, const dwf_hop_plan *plan, const dwf_face_site *faces);
+} dwf_hop_kernels;
+
 typedef struct dwf_kernels {
     int lanes, real_bytes;
+    dwf_hop_kernels hop;
 
-    /* The hop, for the steps from `first` on. */
-    void (*hop)(const dwf_run *run, const dwf_hop_plan *plan, int64_t first);
-    /* The half spinors that the hop would make of these sites: half a site's bytes each. */
-    void (*project)(const dwf_run *run, const char *in, const dwf_face_site *faces,
-                    bool is_adjoint);
+    /* For 16-bit fields. NULL but in single precision, on AVX2 and AVX-512. */
+    dwf_hop_kernels fixed_hop;
+    void (*pack)(const dwf_run *run, const char *in, float *scales);
+    void (*unpack)(const dwf_run *run, const char *in, const float *scales);
 
     /* The sum of `count` terms, which may be none. Unless `norms` is NULL, it gets |out|^2 for each
      * site, computed in the precision of the field. */
@@ -80,5 +89,6 @@ typedef struct dwf_kernels {
 const dwf_kernels *dwf_kernels_for(dwf_isa isa, dwf_precision precision);
 
 dwf_format dwf_format_for(const dwf_kernels *kernels, int ls);
+dwf_format dwf_format_in_16_bits(dwf_format single);
 
 #endif

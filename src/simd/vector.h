@@ -102,18 +102,26 @@ INLINE cvec cvec_times_i(cvec x, bool packed)
     return (cvec){vec_flip_signs(x.im, vec_signed(0, true, true, false)), x.re};
 }
 
-/* a + i^power b, with the second spin of b negated if asked. */
-INLINE cvec cvec_add(cvec a, cvec b, int power, bool negates_second_spin, bool packed)
+INLINE vec vec_add_scaled(vec a, const vec *scale, vec b, bool negates)
+{
+    if (scale)
+        return negates ? vec_fnma(*scale, b, a) : vec_fma(*scale, b, a);
+    return negates ? vec_sub(a, b) : vec_add(a, b);
+}
+
+/* a + scale i^power b, with the second spin of b negated if asked. A NULL scale is 1. */
+INLINE cvec cvec_add(cvec a, const vec *scale, cvec b, int power, bool negates_second_spin,
+                     bool packed)
 {
     const bool crosses = power % 2, negates_re = (power + 1) & 2, negates_im = power & 2;
     if (packed && (crosses || negates_second_spin)) {
-        const vec signs = vec_signed(1, negates_re, negates_im, negates_second_spin);
-        return (cvec){vec_fma(signs, crosses ? vec_swap_halves(b.re) : b.re, a.re), a.im};
+        const vec signs = vec_signed(scale ? 0 : 1, negates_re, negates_im, negates_second_spin);
+        const vec factors = scale ? vec_flip_signs(*scale, signs) : signs;
+        return (cvec){vec_fma(factors, crosses ? vec_swap_halves(b.re) : b.re, a.re), a.im};
     }
     b = negates_second_spin ? cvec_negate_second_spin(b) : b;
-    const vec re = crosses ? b.im : b.re, im = crosses ? b.re : b.im;
-    return (cvec){negates_re ? vec_sub(a.re, re) : vec_add(a.re, re),
-                  negates_im ? vec_sub(a.im, im) : vec_add(a.im, im)};
+    return (cvec){vec_add_scaled(a.re, scale, crosses ? b.im : b.re, negates_re),
+                  vec_add_scaled(a.im, scale, crosses ? b.re : b.im, negates_im)};
 }
 
 /* The sum over three columns of u[column] x[column], for scalars u. Four multiplications beat

@@ -12,6 +12,13 @@ static int backlog_capacity(dwf_equation equation, bool has_riders)
     return has_riders ? DWF_LONGEST_BACKLOG : equation == DWF_EQUATION_NORMAL ? 4 : 0;
 }
 
+/* The sum of many steps needs more than 16 bits. */
+static dwf_fermion shape_of_sums(const dwf_fermion *like)
+{
+    return dwf_fermion_shape(like->lattice, like->format.ls, dwf_computed_in(like->precision),
+                             like->parity);
+}
+
 dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation, bool has_riders,
                          const dwf_fermion *like)
 {
@@ -20,8 +27,9 @@ dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation, bool
     DWF_TRY(op->prepare(op, like));
     DWF_TRY(dwf_fermion_create_like(&cg->r, like));
     DWF_TRY(dwf_fermion_create_like(&cg->q, like));
-    DWF_TRY(dwf_fermion_create_like(&cg->own.x, like));
-    DWF_TRY(dwf_fermion_create_like(&cg->lag, like));
+    const dwf_fermion sums = shape_of_sums(like);
+    DWF_TRY(dwf_fermion_create_like(&cg->own.x, &sums));
+    DWF_TRY(dwf_fermion_create_like(&cg->lag, &sums));
     if (equation != DWF_EQUATION_GENERAL)
         DWF_TRY(dwf_fermion_create_like(&cg->own.p, like));
     return dwf_backlog_create(&cg->backlog, backlog_capacity(equation, has_riders), like);
@@ -40,9 +48,10 @@ void dwf_cg_destroy(dwf_cg *cg)
 
 int64_t dwf_cg_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *like)
 {
+    const dwf_fermion sums = shape_of_sums(like);
     const int fields =
-        4 + (equation != DWF_EQUATION_GENERAL) + backlog_capacity(equation, has_riders);
-    return fields * dwf_fermion_describe(like).bytes;
+        2 + (equation != DWF_EQUATION_GENERAL) + backlog_capacity(equation, has_riders);
+    return fields * dwf_fermion_describe(like).bytes + 2 * dwf_fermion_describe(&sums).bytes;
 }
 
 dwf_status dwf_cg_set_residual(dwf_cg *cg, const dwf_fermion *residual, double factor,

@@ -210,7 +210,8 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
     /* A mixed solve may go through every precision. The links of each stay with the operator. */
     const dwf_lattice *lattice = op->hop->gauge->lattice;
     int64_t links = 0, most = 0;
-    const dwf_precision least = resolved.precision == DWF_SOLVE_DOUBLE ? DWF_DOUBLE : DWF_SINGLE;
+    const dwf_precision least =
+        dwf_solver_first_precision(&resolved, lattice, system == DWF_SYSTEM_SHIFTED && shifts > 1);
     for (dwf_precision precision = DWF_DOUBLE; precision <= least; precision++) {
         const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
         const int riders = system == DWF_SYSTEM_SHIFTED && precision == least ? shifts - 1 : 0;
@@ -223,7 +224,9 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
     const int64_t small_things = 256 << 10;
     *bytes = links + most + small_things +
              (resolved.monitor ? DWF_MOST_ITERATIONS * (int64_t)sizeof(double) : 0);
+    const dwf_fermion whole = dwf_fermion_shape(lattice, op->action.ls, fields, DWF_WHOLE);
     if (system == DWF_SYSTEM_PHYSICAL)
-        *bytes += 2 * dwf_fermion_bytes(lattice, op->action.ls, fields, DWF_WHOLE);
+        *bytes +=
+            2 * dwf_fermion_describe(&whole).bytes + (fields > least ? dwf_hop_bytes(&whole) : 0);
     return DWF_OK;
 }

@@ -10,6 +10,8 @@
 static const double smoothing_range = 30;
 enum { SMOOTHED_ITERATIONS_BEFORE_LIMIT = 64, LEAST_PATIENCE = 2000 };
 
+static const double fall_in_16_bits = 0.1;
+
 /* One system's way to its goal. Residuals are relative to |b|. */
 typedef struct course {
     dwf_solver *solver;
@@ -46,9 +48,14 @@ static dwf_status iterate_in(dwf_solver *solver, const dwf_problem *problem,
                          problem->equation, solver->riders.count > 0, &like);
 }
 
-static dwf_precision first_precision(const dwf_solve_params *params, dwf_precision least)
+/* Riders' residuals are never replaced, so they need more than 16 bits. */
+dwf_precision dwf_solver_first_precision(const dwf_solve_params *params, const dwf_lattice *lattice,
+                                         bool has_riders)
 {
-    return params->precision == DWF_SOLVE_DOUBLE ? DWF_DOUBLE : least;
+    if (params->precision == DWF_SOLVE_DOUBLE)
+        return DWF_DOUBLE;
+    return params->precision == DWF_SOLVE_SINGLE || has_riders ? DWF_SINGLE
+                                                               : dwf_least_precision(lattice);
 }
 
 dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
@@ -63,7 +70,10 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
     DWF_TRY(problem->posed->prepare(problem->posed, &wide));
     DWF_TRY(dwf_fermion_create_like(&solver->iterate, &wide));
     DWF_TRY(dwf_meter_create(&solver->meter, &wide, params->rule == DWF_RULE_TIME_SLICES));
-    DWF_TRY(iterate_in(solver, problem, first_precision(params, problem->sloppy->least_precision)));
+    const dwf_precision first =
+        dwf_solver_first_precision(params, wide.lattice, solver->riders.count > 0);
+    const dwf_precision least = problem->sloppy->least_precision;
+    DWF_TRY(iterate_in(solver, problem, first < least ? first : least));
     return dwf_riders_create(&solver->riders, &solver->cg);
 }
 
@@ -185,6 +195,8 @@ static double trusted_fall(const course *self)
         return 0.1;
     if (solver->cg.r->precision == DWF_DOUBLE)
         return 1e-12;
+    if (solver->cg.r->precision == DWF_FIXED)
+        return fall_in_16_bits;
     return solver->params.precision == DWF_SOLVE_SINGLE ? 1e-5 : 1e-2;
 }
 
@@ -259,6 +271,8 @@ static dwf_status recover(course *self, dwf_status failure, double driving_now)
         self->only_bad_slices = true;
         return DWF_OK;
     }
+    if (may_widen && solver->cg.r->precision == DWF_FIXED)
+        return iterate_in(solver, self->problem, DWF_SINGLE);
     if (!was_in_vain)
         return DWF_OK;
     self->last_progress = self->iterations;

@@ -27,6 +27,10 @@ typedef struct dwf_solver {
 dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem);
 void dwf_solver_destroy(dwf_solver *solver);
 
+/* What it starts to iterate in, if the operator can. A mixed solve moves up when it has to. */
+dwf_precision dwf_solver_first_precision(const dwf_solve_params *params, const dwf_lattice *lattice,
+                                         bool has_riders);
+
 /* What a solver takes while it iterates on fields like this one, but for the operators' own. */
 int64_t dwf_solver_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *like);
 
