@@ -186,12 +186,28 @@ static dwf_status parse_ildg_format(dwf_header *header, dwf_span xml)
     return DWF_OK;
 }
 
+/* Grid may leave out the file's records. Its own has the extents in four <elem> in <dimension>. */
+static dwf_status parse_grid_extents(dwf_header *header, dwf_span xml)
+{
+    xml.begin = dwf_find_element(xml, "dimension").end;
+    if (dwf_span_empty(xml))
+        return DWF_OK;
+    for (int mu = 0; mu < 4; mu++) {
+        const dwf_span extent = dwf_find_element(xml, "elem");
+        DWF_TRY(dwf_header_parse_extent(header, mu, extent, "entry in <dimension>"));
+        xml.begin = extent.end;
+    }
+    return DWF_OK;
+}
+
 static dwf_status parse_shape(dwf_input *input, const dwf_span *texts, int64_t data_bytes)
 {
     dwf_header *header = &input->header;
     DWF_TRY(parse_private_file(header, texts[PRIVATE_FILE]));
     if (input->content == DWF_CONTENT_GAUGE)
         DWF_TRY(parse_ildg_format(header, texts[ILDG_FORMAT]));
+    if (header->info.dims[0] == 0)
+        DWF_TRY(parse_grid_extents(header, texts[GRID_FORMAT]));
     if (header->info.dims[0] == 0) {
         DWF_REQUIRE(input->dims,
                     "the file states no dimensions: give its lattice, for %" PRId64
@@ -256,7 +272,7 @@ static dwf_status parse_field(dwf_input *input, const field *chosen, dwf_span *t
     dwf_header *header = &input->header;
     /* Grid gives the data the ILDG name in SciDAC files too. */
     const bool is_ildg = chosen->texts[ILDG_FORMAT].offset ||
-                         (chosen->data.kind == ILDG_DATA && !chosen->texts[PRIVATE_FILE].offset);
+                         (chosen->data.kind == ILDG_DATA && !chosen->texts[PRIVATE_RECORD].offset);
     header->info.format = is_ildg ? DWF_FORMAT_ILDG : DWF_FORMAT_SCIDAC;
     header->info.big_endian = true;
     header->data_offset = chosen->data.offset;

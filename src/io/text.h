@@ -30,7 +30,8 @@ dwf_span dwf_next_word(dwf_span *rest);
 dwf_span dwf_next_value(dwf_span *rest, const char *key);
 dwf_span dwf_find_value(dwf_span lines, const char *key);
 
-/* The text after the first <tag>, untrimmed, or nothing. Real files hold malformed XML. */
+/* The text after the first <tag>, untrimmed; or the empty span at the end of `xml`. This is a
+ * search and no parser, since real files hold malformed XML. */
 dwf_span dwf_find_element(dwf_span xml, const char *tag);
 
 /* Not negative, in base 10 or 16. Neither parser changes its outputs if it fails. */

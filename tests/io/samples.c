@@ -76,6 +76,10 @@ const sample samples[] = {
                  SCIDAC_DATA, RIGHT_SUMS}},
     {"scidac-grid", CHECKED_SCIDAC,
      .records = {SINGLE_FILE, {"scidac-record-xml", "<a/>"}, DOUBLE_LINKS, ILDG_DATA, RIGHT_SUMS}},
+    {"scidac-grid-record-only", CHECKED_SCIDAC,
+     .records = {{"grid-format", ELEMENT("dimension", ELEMENT("elem", "{x}") ELEMENT("elem", "{y}")
+                                                      ELEMENT("elem", "{z}") ELEMENT("elem", "{t}"))},
+                 DOUBLE_LINKS, ILDG_DATA, {"grid-field-norm", "1"}, RIGHT_SUMS}},
     {"scidac-several", CHECKED_SCIDAC,
      .records = {SINGLE_FILE, PRIVATE_RECORD("Real", "F", "4", "1"), {"scidac-binary-data", "1234"},
                  SUMS("1", "2"), DOUBLE_LINKS, SCIDAC_DATA, RIGHT_SUMS, DOUBLE_LINKS,
