@@ -159,7 +159,7 @@ static void bad_lime_files_are_refused(void **state)
         {"extent of 1000000", .records = {{"ildg-format", ELEMENT("lx", "1000000")}, ILDG_DATA}},
         {"both 4 and 6", .records = {SINGLE_FILE, {"ildg-format", ELEMENT("lx", "6")}, ILDG_DATA}},
         {"more than four", .records = {{"scidac-private-file-xml", ELEMENT("dims", "8 4 2 6 8")}, ILDG_DATA}},
-        {"partitioned", .records = {PRIVATE_FILE(ELEMENT("volfmt", "2")), DOUBLE_LINKS, SCIDAC_DATA}},
+        {"partitioned", .records = {PRIVATE_FILE("volfmt", "2"), DOUBLE_LINKS, SCIDAC_DATA}},
         {"no binary data", .records = {SINGLE_FILE, DOUBLE_LINKS}},
         {"'Fermions' with 3 x 192", .records = {SINGLE_FILE, PRIVATE_RECORD("Fermions", "D", "192", "3"), SCIDAC_DATA}},
         {"sumb is 'xyz'", .records = {SINGLE_FILE, DOUBLE_LINKS, SCIDAC_DATA, SUMS("1", "xyz")}},

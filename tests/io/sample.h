@@ -22,13 +22,11 @@ typedef struct sample {
     const char *name;
     dwf_file_format format;
     dwf_precision precision;
-    bool little_endian, two_rows, eight_parameters;
     dwf_checksum_kind checksum;
-    bool has_plaquette;
+    uint32_t milc_magic;
+    bool little_endian, two_rows, eight_parameters, has_plaquette, has_site_list;
     const char *text; /* a NERSC header, or the .info file of a MILC file */
     lime_record records[12];
-    uint32_t milc_magic;
-    bool has_site_list;
 } sample;
 
 extern const sample samples[];

@@ -15,9 +15,9 @@
 #define EXTENTS ELEMENT("lx", "{x}") ELEMENT("ly", "{y}") ELEMENT("lz", "{z}") ELEMENT("lt", "{t}")
 #define ILDG_FORMAT(group, bits) \
     {"ildg-format", XML ELEMENT("ildgFormat", ELEMENT("field", group) ELEMENT("precision", bits) EXTENTS)}
-#define PRIVATE_FILE(more) \
-    {"scidac-private-file-xml", XML ELEMENT("scidacFile", ELEMENT("dims", "{x} {y} {z} {t} ") more)}
-#define SINGLE_FILE PRIVATE_FILE(ELEMENT("volfmt", "0"))
+#define PRIVATE_FILE(tag, text) \
+    {"scidac-private-file-xml", XML ELEMENT("scidacFile", ELEMENT("dims", "{x} {y} {z} {t} ") ELEMENT(tag, text))}
+#define SINGLE_FILE PRIVATE_FILE("volfmt", "0")
 #define PRIVATE_RECORD(type, letter, bytes, count) \
     {"scidac-private-record-xml", XML ELEMENT("scidacRecord", ELEMENT("datatype", type) \
         ELEMENT("precision", letter) ELEMENT("typesize", bytes) ELEMENT("datacount", count))}

@@ -72,7 +72,7 @@ const sample samples[] = {
     {"ildg-bare-32", DWF_FORMAT_ILDG, SINGLE, .records = {ILDG_DATA}},
     {"scidac", CHECKED_SCIDAC, .records = {SINGLE_FILE, DOUBLE_LINKS, SCIDAC_DATA, RIGHT_SUMS}},
     {"scidac-old", CHECKED_SCIDAC, SINGLE,
-     .records = {PRIVATE_FILE(ELEMENT("multifile", "0")), PRIVATE_RECORD("Lattice", "F", "72", "4"),
+     .records = {PRIVATE_FILE("multifile", "0"), PRIVATE_RECORD("Lattice", "F", "72", "4"),
                  SCIDAC_DATA, RIGHT_SUMS}},
     {"scidac-grid", CHECKED_SCIDAC,
      .records = {SINGLE_FILE, {"scidac-record-xml", "<a/>"}, DOUBLE_LINKS, ILDG_DATA, RIGHT_SUMS}},
