@@ -4,3 +4,5 @@ set_target_properties(dwf_reference PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_
 target_include_directories(dwf_reference PUBLIC
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/tools)
 target_link_libraries(dwf_reference PUBLIC m)
+# It is not what the sanitizers are there to check, and would take most of their time.
+target_compile_options(dwf_reference PRIVATE -O2 -fno-sanitize=all)

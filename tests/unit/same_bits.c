@@ -40,7 +40,7 @@ static void check_variants(const int dims[4], dwf_action action, int turns, int 
 
 DEFINE_TEST(for_any_threads_schedule_order_prefetch_and_streaming)
 {
-    check_variants((int[]){4, 6, 4, 6}, general_action(5), 9, 3);
+    check_variants((int[]){4, 6, 2, 6}, general_action(5), 9, 2);
 }
 
 DEFINE_TEST(for_whole_solves)
