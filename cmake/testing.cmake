@@ -49,6 +49,10 @@ function(dwf_add_run name)
   add_test(NAME ${name} COMMAND ${program} ${arg_COMMAND})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" ENVIRONMENT "${environment}"
                        TIMEOUT ${arg_TIMEOUT} SKIP_RETURN_CODE 77)
+  # A waiting rank yields its whole time slice to a busy neighbour, so it needs cores of its own.
+  if(arg_RANKS)
+    set_tests_properties(${name} PROPERTIES PROCESSORS ${arg_RANKS})
+  endif()
 endfunction()
 
 # dwf_add_test(<name> SOURCES <file>... [RANKS <count>...] [TRANSPORTS mpi|qmp] [RANKS_ONLY]
