@@ -28,17 +28,15 @@ void create_operator(bench_run *run)
     require(dwf_operator_create(&run->dirac, run->gauge, &action));
 }
 
-/* x = Q x or Q^+ x */
-static void apply_schur(const bench_run *run, dwf_mode mode, dwf_fermion *x)
+/* x = (A - K) x, or its adjoint */
+static void apply_asymmetric(const bench_run *run, dwf_mode mode, dwf_fermion *x)
 {
-    dwf_fermion *odd = new_double_copy(run, x), *even = new_field(run, DWF_DOUBLE, DWF_EVEN);
-    if (mode == DWF_PLAIN)
-        require(dwf_operator_apply(run->dirac, DWF_DIAG_INVERSE, mode, odd, odd));
-    require(dwf_operator_apply(run->dirac, DWF_OFFDIAG, mode, even, odd));
+    dwf_fermion *odd = new_field(run, DWF_DOUBLE, DWF_ODD),
+                *even = new_field(run, DWF_DOUBLE, DWF_EVEN);
+    require(dwf_operator_apply(run->dirac, DWF_OFFDIAG, mode, even, x));
     require(dwf_operator_apply(run->dirac, DWF_DIAG_INVERSE, mode, even, even));
     require(dwf_operator_apply(run->dirac, DWF_OFFDIAG, mode, odd, even));
-    if (mode == DWF_ADJOINT)
-        require(dwf_operator_apply(run->dirac, DWF_DIAG_INVERSE, mode, odd, odd));
+    require(dwf_operator_apply(run->dirac, DWF_DIAG, mode, x, x));
     require(dwf_fermion_axpy(x, MINUS_ONE, odd));
     dwf_fermion_destroy(even);
     dwf_fermion_destroy(odd);
@@ -47,8 +45,12 @@ static void apply_schur(const bench_run *run, dwf_mode mode, dwf_fermion *x)
 dwf_fermion *new_normal_product(const bench_run *run, double shift, const dwf_fermion *x)
 {
     dwf_fermion *product = new_double_copy(run, x);
-    apply_schur(run, DWF_PLAIN, product);
-    apply_schur(run, DWF_ADJOINT, product);
+    const dwf_matrix right =
+        dwf_operator_best_form(run->dirac) == DWF_SCHUR_BALANCED ? DWF_B_INVERSE : DWF_DIAG_INVERSE;
+    require(dwf_operator_apply(run->dirac, right, DWF_PLAIN, product, product));
+    apply_asymmetric(run, DWF_PLAIN, product);
+    apply_asymmetric(run, DWF_ADJOINT, product);
+    require(dwf_operator_apply(run->dirac, right, DWF_ADJOINT, product, product));
     if (shift != 0) {
         dwf_fermion *wide = new_double_copy(run, x);
         require(dwf_fermion_axpy(product, (dwf_complex){shift, 0}, wide));

@@ -7,7 +7,8 @@
 /* Sets run->dirac, on run->gauge. */
 void create_operator(bench_run *run);
 
-/* (Q^+ Q + shift) x as a new double-precision field, with Q = 1 - F A^-1 F A^-1 on odd sites. */
+/* (Q^+ Q + shift) x as a new double-precision field, with Q the operator's best form, on odd sites.
+ */
 dwf_fermion *new_normal_product(const bench_run *run, double shift, const dwf_fermion *x);
 
 /* |b - M x| / |b| on whole double-precision fields. To save memory it overwrites b. */

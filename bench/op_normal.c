@@ -27,7 +27,8 @@ static void prepare_normal(bench_run *run)
 
 static void call_schur(bench_run *run)
 {
-    require(dwf_operator_apply(run->dirac, DWF_SCHUR_RIGHT, DWF_NORMAL, run->out, run->in));
+    require(dwf_operator_apply(run->dirac, dwf_operator_best_form(run->dirac), DWF_NORMAL, run->out,
+                               run->in));
 }
 
 /* |(Q^+ Q + shift) x - y| / |y| */
@@ -102,8 +103,8 @@ static bench_sample sample_cg(bench_run *run)
 {
     iteration_window window = {.run = run};
     const dwf_solve_params params = window_params(&window, CG_ITERATIONS);
-    const dwf_status status =
-        dwf_solve_normal(run->dirac, DWF_SCHUR_RIGHT, run->out, run->in, &params, run->stats);
+    const dwf_status status = dwf_solve_normal(run->dirac, dwf_operator_best_form(run->dirac),
+                                               run->out, run->in, &params, run->stats);
     return close_window(&window, status, CG_ITERATIONS);
 }
 
@@ -150,8 +151,9 @@ static bench_sample sample_multishift(bench_run *run)
 {
     iteration_window window = {.run = run};
     const dwf_solve_params params = window_params(&window, MULTISHIFT_ITERATIONS);
-    const dwf_status status = dwf_solve_shifted(run->dirac, DWF_SCHUR_RIGHT, run->shifts,
-                                                run->config->shifts, run->in, &params, run->stats);
+    const dwf_status status =
+        dwf_solve_shifted(run->dirac, dwf_operator_best_form(run->dirac), run->shifts,
+                          run->config->shifts, run->in, &params, run->stats);
     return close_window(&window, status, MULTISHIFT_ITERATIONS);
 }
 

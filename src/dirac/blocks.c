@@ -16,14 +16,15 @@ static double complex as_complex(dwf_complex z)
     return z.re + z.im * I;
 }
 
-/* Each block is a matrix of such rows, or such a matrix times A^-1. */
+/* Each block is a matrix of such rows, or such a matrix times A^-1 or B^-1. */
 static row numerator(const dwf_action *action, dwf_block block, int s)
 {
     const double complex b = as_complex(action->b[s]), c = as_complex(action->c[s]);
     const double diagonal = 4 - action->m5;
     const double complex a = diagonal * b + 1, n = action->unit_diagonal && a != 0 ? 1 / a : 1;
     switch (block) {
-    case DWF_BLOCK_A: return (row){n * a, n * (diagonal * c - 1)};
+    case DWF_BLOCK_A:
+    case DWF_BLOCK_A_OVER_B: return (row){n * a, n * (diagonal * c - 1)};
     case DWF_BLOCK_B:
     case DWF_BLOCK_B_OVER_A: return (row){n * b, n * c};
     case DWF_BLOCK_C: return (row){n * c, 0};
@@ -32,15 +33,35 @@ static row numerator(const dwf_action *action, dwf_block block, int s)
     }
 }
 
+static dwf_block denominator(dwf_block block)
+{
+    if (block == DWF_BLOCK_A_INVERSE || block == DWF_BLOCK_B_OVER_A)
+        return DWF_BLOCK_A;
+    return block == DWF_BLOCK_B_INVERSE || block == DWF_BLOCK_A_OVER_B ? DWF_BLOCK_B
+                                                                       : DWF_BLOCK_ONE;
+}
+
+/* Every row must be dominated by its diagonal, the walls' too. */
+static bool b_is_invertible(const dwf_action *action)
+{
+    const double least_margin = 0.6;
+    for (int s = 0; s < action->ls; s++) {
+        const double wall = s == 0 || s == action->ls - 1 ? fmax(1, fabs(action->mass)) : 1;
+        if (cabs(as_complex(action->b[s])) - wall * cabs(as_complex(action->c[s])) < least_margin)
+            return false;
+    }
+    return true;
+}
+
 /* S takes P+ from the slice below and P- from the one above, with -mass across the walls. */
 static dwf_recurrence recurrence_of(const dwf_action *action, dwf_block block, int chirality)
 {
-    const bool over_a = block == DWF_BLOCK_A_INVERSE || block == DWF_BLOCK_B_OVER_A;
+
     dwf_recurrence recurrence = {.ascends = chirality == 0};
     for (int s = 0; s < action->ls; s++) {
         const double wall = s == (recurrence.ascends ? 0 : action->ls - 1) ? -action->mass : 1;
         const row top = numerator(action, block, s);
-        const row bottom = numerator(action, over_a ? DWF_BLOCK_A : DWF_BLOCK_ONE, s);
+        const row bottom = numerator(action, denominator(block), s);
         const double complex feed = 1 / bottom.on, keep = -wall * bottom.off * feed;
         recurrence.at[s].feed = feed;
         recurrence.at[s].keep = keep;
@@ -106,7 +127,10 @@ dwf_status dwf_blocks_create(dwf_blocks *blocks, const dwf_action *action,
     char *room = blocks->room = dwf_allocate(2 * DWF_BLOCKS, bytes, "an operator's tables");
     DWF_TRY(dwf_allocated(room));
 
+    blocks->b_is_invertible = b_is_invertible(action);
     for (dwf_block block = DWF_BLOCK_A; block < DWF_BLOCKS; block++) {
+        if (denominator(block) == DWF_BLOCK_B && !blocks->b_is_invertible)
+            continue;
         dwf_recurrence matrix[2] = {recurrence_of(action, block, 0),
                                     recurrence_of(action, block, 1)};
         for (int is_adjoint = 0; is_adjoint < 2; is_adjoint++) {

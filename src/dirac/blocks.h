@@ -12,7 +12,9 @@ typedef enum dwf_block {
     DWF_BLOCK_A,
     DWF_BLOCK_A_INVERSE,
     DWF_BLOCK_B,
-    DWF_BLOCK_B_OVER_A, /* B A^-1 */
+    DWF_BLOCK_B_OVER_A,  /* B A^-1 */
+    DWF_BLOCK_B_INVERSE, /* this and the next only if B is invertible */
+    DWF_BLOCK_A_OVER_B,
     DWF_BLOCK_C,
     DWF_BLOCK_DMINUS_DIAGONAL, /* 1 - c (4 - m5) */
     DWF_BLOCKS
@@ -20,6 +22,7 @@ typedef enum dwf_block {
 
 typedef struct dwf_blocks {
     dwf_fifth_table tables[2][DWF_BLOCKS][2]; /* [precision][block][is adjoint] */
+    bool b_is_invertible;                     /* with room to spare */
     char *room;
 } dwf_blocks;
 

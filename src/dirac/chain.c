@@ -7,11 +7,14 @@ static const dwf_chain chains[] = {
     [DWF_DMINUS] = {DWF_BLOCK_DMINUS_DIAGONAL, 1, -1, .last = DWF_BLOCK_C, .first = DWF_BLOCK_ONE},
     [DWF_DIAG] = {.diagonal = DWF_BLOCK_A},
     [DWF_DIAG_INVERSE] = {.diagonal = DWF_BLOCK_A_INVERSE},
+    [DWF_B_INVERSE] = {.diagonal = DWF_BLOCK_B_INVERSE},
     [DWF_OFFDIAG] = {DWF_BLOCK_ZERO, 1, 1, .last = DWF_BLOCK_ONE, .first = DWF_BLOCK_B},
     [DWF_SCHUR_ASYM] = {DWF_BLOCK_A, 2, -1, DWF_BLOCK_ONE, DWF_BLOCK_B_OVER_A, DWF_BLOCK_B},
     [DWF_SCHUR_LEFT] = {DWF_BLOCK_ONE, 2, -1, DWF_BLOCK_A_INVERSE, DWF_BLOCK_B_OVER_A, DWF_BLOCK_B},
     [DWF_SCHUR_RIGHT] = {DWF_BLOCK_ONE, 2, -1, DWF_BLOCK_ONE, DWF_BLOCK_B_OVER_A,
                          DWF_BLOCK_B_OVER_A},
+    [DWF_SCHUR_BALANCED] = {DWF_BLOCK_A_OVER_B, 2, -1, DWF_BLOCK_ONE, DWF_BLOCK_B_OVER_A,
+                            DWF_BLOCK_ONE},
 };
 
 const dwf_fermion *dwf_block_in_sweep(const dwf_operator *op, dwf_sweep *sweep, dwf_block block,
@@ -50,13 +53,14 @@ static void release(dwf_linear *linear)
 static dwf_status prepare(dwf_linear *linear, const dwf_fermion *like)
 {
     dwf_chained *self = (dwf_chained *)linear;
-    if (self->before_hops && (self->before_hops->precision != like->precision ||
-                              self->before_hops->format.ls != like->format.ls))
+    const dwf_fermion *held = self->before_hops ? self->before_hops : self->between_hops;
+    if (held && (held->precision != like->precision || held->format.ls != like->format.ls))
         release(linear);
     DWF_TRY(dwf_hop_prepare(self->op->hop, like));
     dwf_fermion half = *like;
     half.parity = DWF_EVEN;
-    if (!self->before_hops)
+    if (!self->before_hops &&
+        (self->chain.first != DWF_BLOCK_ONE || self->chain.last != DWF_BLOCK_ONE))
         DWF_TRY(dwf_fermion_create_like(&self->before_hops, &half));
     if (!self->between_hops && self->chain.hops == 2)
         DWF_TRY(dwf_fermion_create_like(&self->between_hops, &half));

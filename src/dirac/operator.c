@@ -83,6 +83,21 @@ dwf_status dwf_operator_check_field(const dwf_operator *op, const dwf_fermion *f
     return DWF_OK;
 }
 
+dwf_matrix dwf_operator_best_form(const dwf_operator *op)
+{
+    return op && op->blocks.b_is_invertible ? DWF_SCHUR_BALANCED : DWF_SCHUR_RIGHT;
+}
+
+dwf_status dwf_operator_check_form(const dwf_operator *op, dwf_matrix form)
+{
+    DWF_REQUIRE(op, "the operator is NULL");
+    DWF_REQUIRE(form >= DWF_SCHUR_ASYM && form <= DWF_SCHUR_BALANCED,
+                "the form must be one of the DWF_SCHUR forms");
+    DWF_REQUIRE(form != DWF_SCHUR_BALANCED || op->blocks.b_is_invertible,
+                "B^-1, and so DWF_SCHUR_BALANCED, need |b| to exceed |c| by 0.6 on every slice");
+    return DWF_OK;
+}
+
 /* Of X in or X^+ in. */
 static dwf_parity result_parity(dwf_matrix matrix, dwf_parity in)
 {
@@ -93,7 +108,9 @@ static dwf_status check_application(const dwf_operator *op, dwf_matrix matrix, d
                                     const dwf_fermion *out, const dwf_fermion *in)
 {
     DWF_TRY(dwf_operator_check_field(op, in));
-    DWF_REQUIRE((unsigned)matrix <= DWF_SCHUR_RIGHT, "%d is no dwf_matrix", (int)matrix);
+    DWF_REQUIRE((unsigned)matrix <= DWF_SCHUR_BALANCED, "%d is no dwf_matrix", (int)matrix);
+    if (matrix == DWF_SCHUR_BALANCED || matrix == DWF_B_INVERSE)
+        DWF_TRY(dwf_operator_check_form(op, DWF_SCHUR_BALANCED));
     DWF_REQUIRE((unsigned)mode <= DWF_NORMAL, "%d is no dwf_mode", (int)mode);
     const bool flips = mode != DWF_NORMAL && result_parity(matrix, in->parity) != in->parity;
     DWF_TRY(
@@ -104,7 +121,7 @@ static dwf_status check_application(const dwf_operator *op, dwf_matrix matrix, d
                 "DWF_M and DWF_DMINUS need whole fields, not fields of one parity");
     DWF_REQUIRE(in->parity != DWF_WHOLE || matrix < DWF_SCHUR_ASYM,
                 "a Schur form needs fields of one parity, not whole fields");
-    if (matrix != DWF_DIAG && matrix != DWF_DIAG_INVERSE)
+    if (matrix != DWF_DIAG && matrix != DWF_DIAG_INVERSE && matrix != DWF_B_INVERSE)
         DWF_TRY(dwf_fermion_check_apart(out, in));
     return DWF_OK;
 }

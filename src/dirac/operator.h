@@ -40,6 +40,9 @@ dwf_status dwf_operator_check_field(const dwf_operator *op, const dwf_fermion *f
 /* Makes `intermediate` a whole field with that Ls and precision. The caller holds the lock. */
 dwf_status dwf_operator_shape_intermediate(dwf_operator *op, const dwf_fermion *like);
 
+/* Refuses what is no Schur form of this operator. */
+dwf_status dwf_operator_check_form(const dwf_operator *op, dwf_matrix form);
+
 /* Refuses a 5D and a 4D field that do not belong together, or to the operator. */
 dwf_status dwf_physical_check(const dwf_operator *op, const dwf_fermion *five,
                               const dwf_fermion *four);

@@ -1,7 +1,7 @@
 /* Solves with the Möbius operator.
  *
- * M x = b, and (A - K) x = b, are iterated on as (1 - K A^-1) y = b' with x = A^-1 y on the odd
- * sites. That form is well conditioned for any b_s and c_s, and its residual is the posed one's. */
+ * M x = b, and (A - K) x = b, are iterated on in the operator's best form, (A - K) R y = b' with
+ * x = R y on the odd sites. Since R stands on the right, the residual is the posed one's. */
 #include "core/status.h"
 #include "dirac/operator.h"
 #include "solver/refine.h"
@@ -12,11 +12,13 @@ typedef struct mobius_problem {
     dwf_chained posed, sloppy, exact;
 } mobius_problem;
 
-static const dwf_fermion *times_a_inverse(const dwf_problem *problem, dwf_sweep *sweep,
-                                          const dwf_fermion *correction)
+static const dwf_fermion *lift_to_x(const dwf_problem *problem, dwf_sweep *sweep,
+                                    const dwf_fermion *correction)
 {
     const dwf_operator *op = ((const mobius_problem *)problem)->posed.op;
-    return dwf_block_in_sweep(op, sweep, DWF_BLOCK_A_INVERSE, false, NULL, correction);
+    const bool is_balanced = dwf_operator_best_form(op) == DWF_SCHUR_BALANCED;
+    return dwf_block_in_sweep(op, sweep, is_balanced ? DWF_BLOCK_B_INVERSE : DWF_BLOCK_A_INVERSE,
+                              false, NULL, correction);
 }
 
 /* Opens a sweep on the sites of `like`, and returns b - H in there. */
@@ -75,7 +77,7 @@ static dwf_status pose(mobius_problem *self, dwf_operator *op, dwf_matrix matrix
                 is_m ? "M x = b needs whole fields, not fields of one parity"
                      : "a Schur system needs fields of one parity, not whole fields");
     const bool lifts = is_m || (matrix == DWF_SCHUR_ASYM && equation == DWF_EQUATION_GENERAL);
-    self->sloppy = self->exact = dwf_chained_for(op, lifts ? DWF_SCHUR_RIGHT : matrix);
+    self->sloppy = self->exact = dwf_chained_for(op, lifts ? dwf_operator_best_form(op) : matrix);
     self->posed = is_m ? self->exact : dwf_chained_for(op, matrix);
     self->problem =
         (dwf_problem){.x = x,
@@ -85,15 +87,8 @@ static dwf_status pose(mobius_problem *self, dwf_operator *op, dwf_matrix matrix
                       .posed = &self->posed.linear,
                       .sloppy = &self->sloppy.linear,
                       .exact = lifts && !is_m ? &self->exact.linear : &self->posed.linear,
-                      .lift = lifts ? times_a_inverse : NULL,
+                      .lift = lifts ? lift_to_x : NULL,
                       .measure = is_m ? measure_m : dwf_problem_measure_posed};
-    return DWF_OK;
-}
-
-static dwf_status check_form(dwf_matrix form)
-{
-    DWF_REQUIRE(form == DWF_SCHUR_ASYM || form == DWF_SCHUR_LEFT || form == DWF_SCHUR_RIGHT,
-                "the form must be DWF_SCHUR_ASYM, DWF_SCHUR_LEFT or DWF_SCHUR_RIGHT");
     return DWF_OK;
 }
 
@@ -116,13 +111,15 @@ dwf_status dwf_solve(dwf_operator *op, dwf_fermion *x, const dwf_fermion *b,
 dwf_status dwf_solve_schur(dwf_operator *op, dwf_matrix form, dwf_fermion *x, const dwf_fermion *b,
                            const dwf_solve_params *params, dwf_solve_stats *stats)
 {
-    return solve(check_form(form), op, form, DWF_EQUATION_GENERAL, x, b, params, stats);
+    return solve(dwf_operator_check_form(op, form), op, form, DWF_EQUATION_GENERAL, x, b, params,
+                 stats);
 }
 
 dwf_status dwf_solve_normal(dwf_operator *op, dwf_matrix form, dwf_fermion *x, const dwf_fermion *b,
                             const dwf_solve_params *params, dwf_solve_stats *stats)
 {
-    return solve(check_form(form), op, form, DWF_EQUATION_NORMAL, x, b, params, stats);
+    return solve(dwf_operator_check_form(op, form), op, form, DWF_EQUATION_NORMAL, x, b, params,
+                 stats);
 }
 
 dwf_status dwf_solve_shifted(dwf_operator *op, dwf_matrix form, const dwf_shift *shifts, int count,
@@ -130,7 +127,7 @@ dwf_status dwf_solve_shifted(dwf_operator *op, dwf_matrix form, const dwf_shift 
                              dwf_solve_stats *stats)
 {
     mobius_problem self;
-    dwf_status status = check_form(form);
+    dwf_status status = dwf_operator_check_form(op, form);
     status = status ? status : pose(&self, op, form, DWF_EQUATION_NORMAL, NULL, b);
     return status ? dwf_solve_refused(b, status, stats, count)
                   : dwf_solve_shifts(self.problem, shifts, count, params, stats);
@@ -181,7 +178,7 @@ dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermi
     return status;
 }
 
-/* While iterating in that precision. A Schur form keeps two fields. */
+/* While iterating in that precision. A Schur form keeps two fields, or one if it is balanced. */
 static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system, bool has_riders,
                                   dwf_precision precision)
 {
@@ -189,11 +186,13 @@ static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system, boo
     const dwf_fermion wide = dwf_fermion_shape(lattice, op->action.ls, DWF_DOUBLE, DWF_ODD);
     const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
     const bool is_normal = system == DWF_SYSTEM_NORMAL || system == DWF_SYSTEM_SHIFTED;
+    const bool is_m = system == DWF_SYSTEM_M || system == DWF_SYSTEM_PHYSICAL;
+    const int kept = is_m && dwf_operator_best_form(op) == DWF_SCHUR_BALANCED ? 1 : 2;
     const bool shares_form = precision == DWF_DOUBLE && system != DWF_SYSTEM_SCHUR;
     return dwf_solver_bytes(is_normal ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, has_riders,
                             &like) +
-           2 * dwf_fermion_describe(&wide).bytes +
-           (shares_form ? 0 : 2 * dwf_fermion_describe(&like).bytes);
+           kept * (dwf_fermion_describe(&wide).bytes +
+                   (shares_form ? 0 : dwf_fermion_describe(&like).bytes));
 }
 
 dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shifts,

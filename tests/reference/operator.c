@@ -91,7 +91,7 @@ void ref_solve_dense(int n, double complex *matrix, int columns, double complex 
 }
 
 /* The matrices that act on s alone. Each is an Ls x Ls matrix for each chirality. */
-typedef enum block { ONE, C, B, A, A_INVERSE } block;
+typedef enum block { ONE, C, B, A, A_INVERSE, B_INVERSE } block;
 
 static double shift_element(const dwf_action *action, int chirality, int row, int column)
 {
@@ -123,10 +123,11 @@ static ref_field fifth(const ref_operator *op, block which, bool adjoint, ref_fi
     const int ls = in.slices;
     const ref_field out = ref_zero_like(in);
     for (int chirality = PLUS; chirality <= MINUS; chirality++) {
-        double complex *matrix =
-            block_matrix(&op->action, which == A_INVERSE ? ONE : which, chirality);
-        if (which == A_INVERSE)
-            ref_solve_dense(ls, block_matrix(&op->action, A, chirality), ls, matrix);
+        const bool is_inverse = which == A_INVERSE || which == B_INVERSE;
+        double complex *matrix = block_matrix(&op->action, is_inverse ? ONE : which, chirality);
+        if (is_inverse)
+            ref_solve_dense(ls, block_matrix(&op->action, which == A_INVERSE ? A : B, chirality),
+                            ls, matrix);
         for (int to = 0; to < ls; to++)
             for (int from = 0; from < ls; from++) {
                 const double complex element =
@@ -151,6 +152,11 @@ static ref_field k_term(const ref_operator *op, bool adjoint, ref_field in)
     return offdiag(op, adjoint, fifth(op, A_INVERSE, adjoint, offdiag(op, adjoint, in)));
 }
 
+static ref_field asymmetric(const ref_operator *op, bool adjoint, ref_field in)
+{
+    return ref_axpy(fifth(op, A, adjoint, in), -1, k_term(op, adjoint, in));
+}
+
 static ref_field apply(const ref_operator *op, dwf_matrix matrix, bool adjoint, ref_field in)
 {
     if (matrix == REF_HOP)
@@ -163,8 +169,12 @@ static ref_field apply(const ref_operator *op, dwf_matrix matrix, bool adjoint, 
     }
     case DWF_DIAG: return fifth(op, A, adjoint, in);
     case DWF_DIAG_INVERSE: return fifth(op, A_INVERSE, adjoint, in);
+    case DWF_B_INVERSE: return fifth(op, B_INVERSE, adjoint, in);
     case DWF_OFFDIAG: return offdiag(op, adjoint, in);
-    case DWF_SCHUR_ASYM: return ref_axpy(fifth(op, A, adjoint, in), -1, k_term(op, adjoint, in));
+    case DWF_SCHUR_ASYM: return asymmetric(op, adjoint, in);
+    case DWF_SCHUR_BALANCED:
+        return adjoint ? fifth(op, B_INVERSE, true, asymmetric(op, true, in))
+                       : asymmetric(op, false, fifth(op, B_INVERSE, false, in));
     case DWF_SCHUR_LEFT:
     case DWF_SCHUR_RIGHT: break;
     }

@@ -7,7 +7,7 @@
 #include "reference/field.h"
 
 /* H, where a dwf_matrix is asked for. */
-#define REF_HOP ((dwf_matrix)(DWF_SCHUR_RIGHT + 1))
+#define REF_HOP ((dwf_matrix)(DWF_SCHUR_BALANCED + 1))
 
 typedef struct ref_operator {
     ref_field links;
