@@ -40,11 +40,12 @@ static void save_input(dwf_span input)
         make_directory();
     const char *mark = memmem(input.begin, input.end - input.begin, INFO_MARK, strlen(INFO_MARK));
     const char *end = mark ? mark : input.end;
+    /* New files, since file systems flush one that is truncated and written again. */
+    unlink(path);
+    unlink(info_path);
     expect(blob_save(&(blob){.bytes = (char *)input.begin, .size = end - input.begin}, path));
     if (mark)
         expect(blob_save(&(blob){.bytes = (char *)mark, .size = input.end - mark}, info_path));
-    else
-        unlink(info_path);
 }
 
 /* The file is there and small, so nothing but its content can be at fault. */

@@ -9,6 +9,12 @@
 
 static field links;
 
+/* Only rank 0 parses, so on several ranks a part of each list shows that they agree. */
+static int stride(void)
+{
+    return test_comm() ? 7 : 1;
+}
+
 /* It fails in its header, and so leaves the links as they were. */
 static void assert_header_refused(const char *path, dwf_status status, const char *cause)
 {
@@ -42,7 +48,8 @@ static dwf_read_report assert_links_refused(const char *path, const char *cause)
 static void a_flipped_bit_is_noticed(void **state)
 {
     (void)state;
-    for (const sample *how = samples; how < samples + sample_count; how++) {
+    for (int i = 0; i < sample_count; i += stride()) {
+        const sample *how = &samples[i];
         /* A checksum notices the least bit of a number. Unitarity needs a higher one. */
         const int size = how->precision == DWF_SINGLE ? 4 : 8, place = how->checksum ? 0 : size - 2;
         blob file = sample_file(how, &links);
@@ -58,7 +65,8 @@ static void a_flipped_bit_is_noticed(void **state)
 static void a_byte_too_few_or_too_many_is_noticed(void **state)
 {
     (void)state;
-    for (const sample *how = samples; how < samples + sample_count; how++) {
+    for (int i = 0; i < sample_count; i += stride()) {
+        const sample *how = &samples[i];
         blob shorter = sample_file(how, &links), longer = sample_file(how, &links);
         shorter.size--;
         longer.size++; /* onto its final NUL */
@@ -143,7 +151,7 @@ static void bad_nersc_headers_are_refused(void **state)
         {"Dear colleague,\n", "unknown format"},
         {"\x1f\x8b\x08", "gzip"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i += stride())
         assert_header_refused(save_nersc(cases[i][0]), DWF_ERROR_FORMAT, cases[i][1]);
 }
 
@@ -165,7 +173,7 @@ static void bad_lime_files_are_refused(void **state)
         {"sumb is 'xyz'", .records = {SINGLE_FILE, DOUBLE_LINKS, SCIDAC_DATA, SUMS("1", "xyz")}},
     };
     /* clang-format on */
-    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
+    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i += stride())
         assert_header_refused(save(sample_file(&cases[i], &links), "file"), DWF_ERROR_FORMAT,
                               cases[i].name);
 }
