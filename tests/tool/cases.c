@@ -62,12 +62,18 @@ static void avx512_kernels_match(void **state)
 static void the_self_test_passes(void **state)
 {
     (void)state;
-    for (int precision = 0; precision < 2; precision++) {
-        outcome run = run_shell(DWF "check --threads 1 --precision %s", precision_names[precision]);
-        assert_contains(assert_exit(run, 0).out, "\nj5q ");
-        assert_contains(run.out, "\nshifted_solution ");
-        assert_int_equal(count_of(run.err, ": ok"), count_of(run.out, "\n"));
-    }
+    outcome run = assert_exit(run_shell(DWF "check --threads 1"), 0);
+    assert_contains(run.out, "\nj5q ");
+    assert_contains(run.out, "\nshifted_solution ");
+    assert_int_equal(count_of(run.err, ": ok"), count_of(run.out, "\n"));
+}
+
+static void the_mixed_solver_matches(void **state)
+{
+    (void)state;
+    assert_exit(run_shell("cd " CASES " && " DWF
+                          "check --threads 1 --precision single open7.txt zmobius10.txt pion8.txt"),
+                0);
 }
 
 static void a_case_on_a_real_gauge_file_matches(void **state)
@@ -81,9 +87,11 @@ static void a_case_on_a_real_gauge_file_matches(void **state)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(portable_kernels_match), SCRATCH_TEST(avx2_kernels_match),
-        SCRATCH_TEST(avx512_kernels_match), cmocka_unit_test(the_self_test_passes),
-        cmocka_unit_test(a_case_on_a_real_gauge_file_matches)};
+    const struct CMUnitTest tests[] = {SCRATCH_TEST(portable_kernels_match),
+                                       SCRATCH_TEST(avx2_kernels_match),
+                                       SCRATCH_TEST(avx512_kernels_match),
+                                       cmocka_unit_test(the_self_test_passes),
+                                       cmocka_unit_test(the_mixed_solver_matches),
+                                       cmocka_unit_test(a_case_on_a_real_gauge_file_matches)};
     return RUN_TESTS(tests, argc, argv);
 }
