@@ -11,10 +11,10 @@ typedef struct conversion {
     bool precision_given;
 } conversion;
 
-/* Third rows that were rebuilt have more digits than the file. */
+/* Rows that were rebuilt have more digits than the file. */
 static dwf_precision lossless_precision(const dwf_file_info *in, bool two_rows)
 {
-    return in->rows == 2 && !two_rows ? DWF_DOUBLE : in->precision;
+    return in->rows < (two_rows ? 2 : 3) ? DWF_DOUBLE : in->precision;
 }
 
 static int write_converted(const gauge_file *file, const char *path, const conversion *job)
@@ -24,8 +24,6 @@ static int write_converted(const gauge_file *file, const char *path, const conve
     write.labels = &in->labels;
     write.precision = job->precision_given ? (dwf_precision)job->precision
                                            : lossless_precision(in, write.two_rows);
-    if (in->fields > 1)
-        notice("%s holds %d fields, and only the first is converted", file->path, in->fields);
     dwf_file_info written;
     int code = report(dwf_gauge_write(file->gauge, path, &write, &written));
     if (!code)

@@ -71,6 +71,8 @@ int load_gauge_file(gauge_file *file, const char *path, const gauge_input *input
 
 void note_gauge_quirks(const char *path, const dwf_read_report *report, bool as_stored)
 {
+    if (report->file.fields > 1)
+        notice("%s holds %d fields, and only the first is read", path, report->file.fields);
     if (report->checksum_verdict == DWF_NOT_CHECKED)
         notice("%s has no checksum", path);
     if (report->checksum_verdict == DWF_FAILED)

@@ -29,7 +29,7 @@ int load_gauge_file(gauge_file *file, const char *path, const gauge_input *input
 /* Unit links on a lattice of their own. */
 int create_gauge(dwf_gauge **gauge, const int dims[4], const dwf_lattice_params *params);
 
-/* Tells the user of a missing checksum, a failed check, a folded-in sign and links of zeros. */
+/* Tells the user of a missing checksum, a failed check, a folded-in sign and the like. */
 void note_gauge_quirks(const char *path, const dwf_read_report *report, bool as_stored);
 
 enum { CHECKSUM_TEXT_SIZE = 32 };

@@ -89,8 +89,6 @@ static void print_table(const gauge_file *file, su3_distance distance)
     print("format          %s, %s endian, %d rows of each link, %" PRId64 " bytes\n",
           dwf_file_format_name(stated->format), stated->big_endian ? "big" : "little", stated->rows,
           stated->bytes);
-    if (stated->fields > 1)
-        print("fields          %d, of which this is the first\n", stated->fields);
     print("lattice         %dx%dx%dx%d\n", dims[0], dims[1], dims[2], dims[3]);
     print("precision       %s\n", precision_names[stated->precision]);
     print("checksum        %s (the file states %s: %s)\n",
