@@ -116,7 +116,14 @@ void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
 
 void dwf_sweep_combine(dwf_sweep *sweep, dwf_fermion *out, const dwf_terms *terms)
 {
-    append_terms(sweep, DWF_OPERATION_COMBINE, out, terms);
+    /* A first term with the factor 1 needs no multiplication. */
+    dwf_terms sorted = *terms;
+    for (int k = 1; k < sorted.count && sorted.term[0].factor != 1; k++)
+        if (sorted.term[k].factor == 1) {
+            sorted.term[0] = terms->term[k];
+            sorted.term[k] = terms->term[0];
+        }
+    append_terms(sweep, DWF_OPERATION_COMBINE, out, &sorted);
 }
 
 void dwf_sweep_times_i(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in)

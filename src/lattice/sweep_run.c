@@ -8,7 +8,7 @@
 /* A block's temporaries, and the sites that its hop reads, share L1. */
 enum { BLOCK_BYTES = 3072 };
 /* Far enough to hide a load from memory, and near enough to still be in L1. */
-enum { PREFETCH_BYTES = 3072 };
+enum { PREFETCH_BYTES = 2304 };
 enum { POLL_BYTES = 256 << 10, FLOPS_PER_SITE = 1320 };
 
 /* A sweep on the sites of one parity. */

@@ -6,7 +6,7 @@ enum { DOUBLES = sizeof(doubles) / sizeof(double) };
 INLINE void combine_sites(const dwf_run *run, const dwf_term *terms, int count, double *norms)
 {
     const int groups = run->format->groups;
-    const bool streams = run->streams;
+    const bool streams = run->streams, scales_first = count > 0 && terms[0].factor != 1;
     real *out = (real *)run->out;
     vec factors[DWF_MOST_TERMS];
     const real *in[DWF_MOST_TERMS];
@@ -20,8 +20,10 @@ INLINE void combine_sites(const dwf_run *run, const dwf_term *terms, int count, 
         for (int group = 0; group < groups; group++, at += GROUP_REALS) {
             vec sum[DWF_ROWS];
             UNROLLED_FOR (i, DWF_ROWS)
-                sum[i] = count ? vec_mul(factors[0], vec_load(in[0] + at + i * VEC_REALS))
-                               : vec_splat(0);
+                sum[i] = count ? vec_load(in[0] + at + i * VEC_REALS) : vec_splat(0);
+            if (scales_first)
+                UNROLLED_FOR (i, DWF_ROWS)
+                    sum[i] = vec_mul(factors[0], sum[i]);
             for (int k = 1; k < count; k++)
                 UNROLLED_FOR (i, DWF_ROWS)
                     sum[i] = vec_fma(factors[k], vec_load(in[k] + at + i * VEC_REALS), sum[i]);

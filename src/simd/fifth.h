@@ -1,122 +1,144 @@
 /* Applies a recurrence in s (fifth_table.h) in O(Ls). The lanes each hold a stretch of s: first
  * find the z that each would pass on if none entered it, then mix those into the z that does enter
- * each, and then run along all stretches at once. Vectors hold one group, as [re, im]. */
+ * each, and then run along all stretches at once. A z holds its parts as a packed chunk does. The
+ * three colours go side by side, since each is one long chain, and they share the table. */
 #include "simd/vector.h"
 
-enum { MOST_GROUPS = DWF_MAX_LS / LANES };
+/* One chirality of one site. All but the pointers are constants wherever this is inlined. */
+typedef struct stretch {
+    real *out;
+    const real *in;
+    const vec *table;
+    int chirality;
+    bool ascends, is_complex;
+} stretch;
 
-/* c + x times entry `index` of the table; c may be left out. */
-INLINE vec weigh(const vec *vectors, int index, vec x, const vec *c, bool is_complex)
+INLINE const vec *entry_of(stretch at, int group, int which)
 {
-    const vec *entry = vectors + index * (is_complex ? 2 : 1);
+    return at.table + (DWF_FIFTH_VECTORS * group + which) * (at.is_complex ? 2 : 1);
+}
+
+/* c + x times an entry of the table; c may be left out. */
+INLINE vec weigh_by(stretch at, const vec *entry, vec x, const vec *c)
+{
     const vec sum = c ? vec_fma(entry[0], x, *c) : vec_mul(entry[0], x);
-    return is_complex ? vec_fma(entry[1], vec_swap_halves(x), sum) : sum;
+    return at.is_complex ? vec_fma(entry[1], vec_swap_halves(x), sum) : sum;
 }
 
-INLINE void load_groups(vec *x, const real *site, int row, int groups)
+INLINE cvec load_row(stretch at, int group, int colour, bool packed)
 {
-    UNROLLED_FOR (pair, groups / 2) {
-        const cvec both = cvec_load(site + 2 * pair * GROUP_REALS, row, false);
-        x[2 * pair] = vec_low_halves(both.re, both.im);
-        x[2 * pair + 1] = vec_high_halves(both.re, both.im);
+    return cvec_load(at.in + group * GROUP_REALS, 2 * colour + at.chirality, packed);
+}
+
+/* A sum needs no order, so a wide chunk is weighed as it lies, and folded at the end. */
+INLINE void find_leaving(vec z[3], stretch at, int groups)
+{
+    cvec sum[3];
+    UNROLLED_FOR (c, 3)
+        sum[c] = (cvec){vec_splat(0), vec_splat(0)};
+    for (int group = 0; group + 1 < groups; group += 2) {
+        const vec *first = entry_of(at, group, DWF_FIFTH_CARRY);
+        const vec *second = entry_of(at, group + 1, DWF_FIFTH_CARRY);
+        const vec re = vec_high_halves(first[0], second[0]);
+        const vec im = vec_high_halves(first[at.is_complex], second[at.is_complex]);
+        UNROLLED_FOR (c, 3) {
+            const cvec x = load_row(at, group, c, false);
+            sum[c] = cvec_add(sum[c], &re, x, 0, false, false);
+            sum[c] = at.is_complex ? cvec_add(sum[c], &im, x, 1, false, false) : sum[c];
+        }
     }
+    UNROLLED_FOR (c, 3)
+        z[c] = vec_add(vec_low_halves(sum[c].re, sum[c].im), vec_high_halves(sum[c].re, sum[c].im));
     if (groups % 2)
-        x[groups - 1] = cvec_load(site + (groups - 1) * GROUP_REALS, row, true).re;
+        UNROLLED_FOR (c, 3)
+            z[c] = weigh_by(at, entry_of(at, groups - 1, DWF_FIFTH_CARRY),
+                            load_row(at, groups - 1, c, true).re, &z[c]);
 }
 
-INLINE void store_groups(real *site, int row, const vec *x, int groups, bool streams)
+INLINE void mix_lanes(vec z[3], stretch at, int groups, int mixed_lanes)
 {
-    UNROLLED_FOR (pair, groups / 2) {
-        const vec even = x[2 * pair], odd = x[2 * pair + 1];
-        const cvec both = {vec_low_halves(even, odd), vec_high_halves(even, odd)};
-        cvec_store(site + 2 * pair * GROUP_REALS, row, both, streams, false);
-    }
-    if (groups % 2)
-        cvec_store(site + (groups - 1) * GROUP_REALS, row, (cvec){x[groups - 1], x[groups - 1]},
-                   streams, true);
+    vec leaving[3] = {z[0], z[1], z[2]};
+    UNROLLED_FOR (j, LANES)
+        if (j == 0 || j < mixed_lanes)
+            UNROLLED_FOR (c, 3) {
+                leaving[c] = vec_rotate_lanes(leaving[c], at.ascends);
+                z[c] = weigh_by(at, entry_of(at, groups, j), leaving[c], j ? &z[c] : NULL);
+            }
 }
 
-INLINE vec leaving_state(const vec *x, const vec *vectors, int groups, bool is_complex)
+INLINE vec recur(stretch at, int group, vec x, vec *z)
 {
-    vec z = weigh(vectors, DWF_FIFTH_CARRY, x[0], NULL, is_complex);
-    UNROLLED_FOR (i, groups - 1)
-        z = weigh(vectors, DWF_FIFTH_VECTORS * (i + 1) + DWF_FIFTH_CARRY, x[i + 1], &z, is_complex);
-    return z;
+    const vec direct = weigh_by(at, entry_of(at, group, DWF_FIFTH_DIRECT), x, NULL);
+    const vec out = weigh_by(at, entry_of(at, group, DWF_FIFTH_EMIT), *z, &direct);
+    *z = weigh_by(at, entry_of(at, group, DWF_FIFTH_KEEP), *z, &x);
+    return out;
 }
 
-/* The three colours go side by side, since each is one long chain, and they share the table. */
-INLINE void fifth_colours(real *out, const real *in, const vec *vectors, int chirality, int groups,
-                          int mixed_lanes, bool streams, bool ascends, bool is_complex)
+INLINE void recur_in_chunk(vec z[3], stretch at, int group, bool streams, bool packed)
 {
-    vec x[3][MOST_GROUPS], leaving[3], z[3];
+    cvec x[3];
     UNROLLED_FOR (c, 3) {
-        load_groups(x[c], in, 2 * c + chirality, groups);
-        leaving[c] = leaving_state(x[c], vectors, groups, is_complex);
-    }
-    UNROLLED_FOR (j, LANES) {
-        if (j > 0 && j >= mixed_lanes)
-            break;
-        UNROLLED_FOR (c, 3) {
-            leaving[c] = vec_rotate_lanes(leaving[c], ascends);
-            z[c] = weigh(vectors, DWF_FIFTH_VECTORS * groups + j, leaving[c], j ? &z[c] : NULL,
-                         is_complex);
+        x[c] = load_row(at, group, c, packed);
+        if (packed) {
+            x[c].re = recur(at, group, x[c].re, &z[c]);
+            continue;
         }
-    }
-    UNROLLED_FOR (i, groups)
-        UNROLLED_FOR (c, 3) {
-            const int group = ascends ? i : groups - 1 - i, first = DWF_FIFTH_VECTORS * group;
-            const vec y = x[c][group];
-            const vec direct = weigh(vectors, first + DWF_FIFTH_DIRECT, y, NULL, is_complex);
-            const vec fed = weigh(vectors, first + DWF_FIFTH_FEED, y, NULL, is_complex);
-            x[c][group] = weigh(vectors, first + DWF_FIFTH_EMIT, z[c], &direct, is_complex);
-            z[c] = weigh(vectors, first + DWF_FIFTH_KEEP, z[c], &fed, is_complex);
+        vec both[2] = {vec_low_halves(x[c].re, x[c].im), vec_high_halves(x[c].re, x[c].im)};
+        UNROLLED_FOR (i, 2) {
+            const int half = at.ascends ? i : 1 - i;
+            both[half] = recur(at, group + half, both[half], &z[c]);
         }
-    if (streams)
-        UNROLLED_FOR (c, 3)
-            store_groups(out, 2 * c + chirality, x[c], groups, true);
-    else
-        UNROLLED_FOR (c, 3)
-            store_groups(out, 2 * c + chirality, x[c], groups, false);
+        x[c] = (cvec){vec_low_halves(both[0], both[1]), vec_high_halves(both[0], both[1])};
+    }
+    UNROLLED_FOR (c, 3)
+        cvec_store(at.out + group * GROUP_REALS, 2 * c + at.chirality, x[c], streams, packed);
 }
 
-INLINE void fifth_rows(const dwf_run *run, const char *in, const dwf_fifth_table *table,
-                       int chirality, int groups, bool ascends, bool is_complex)
+INLINE void fifth_sites(stretch at, int64_t sites, int groups, int mixed_lanes, bool streams)
 {
-    const vec *vectors = (const vec *)table->chirality[chirality].vectors;
+    const int pairs_end = groups / 2 * 2;
+    for (int64_t site = 0; site < sites; site++) {
+        vec z[3];
+        find_leaving(z, at, groups);
+        mix_lanes(z, at, groups, mixed_lanes);
+        if (groups % 2 && !at.ascends)
+            recur_in_chunk(z, at, pairs_end, streams, true);
+        for (int group = 0; group < pairs_end; group += 2)
+            recur_in_chunk(z, at, at.ascends ? group : pairs_end - 2 - group, streams, false);
+        if (groups % 2 && at.ascends)
+            recur_in_chunk(z, at, pairs_end, streams, true);
+        at.in += groups * GROUP_REALS;
+        at.out += groups * GROUP_REALS;
+    }
+}
+
+INLINE void fifth_with(const dwf_run *run, const char *in, const dwf_fifth_table *table,
+                       int chirality, bool ascends, bool is_complex)
+{
+    const stretch at = {
+        (real *)run->out, (const real *)in, (const vec *)table->chirality[chirality].vectors,
+        chirality,        ascends,          is_complex};
     const int mixed_lanes = table->chirality[chirality].mixed_lanes;
-    const bool streams = run->streams;
-    real *out = (real *)run->out;
-    for (int64_t at = 0, end = run->sites * groups * GROUP_REALS; at < end;
-         at += groups * GROUP_REALS)
-        fifth_colours(out + at, (const real *)in + at, vectors, chirality, groups, mixed_lanes,
-                      streams, ascends, is_complex);
+    /* Loops as short as the usual ones cost a third more unless they are unrolled. */
+    UNROLLED_FOR (more, 3)
+        if (!is_complex && run->format->groups == 2 + more) {
+            fifth_sites(at, run->sites, 2 + more, mixed_lanes, run->streams);
+            return;
+        }
+    fifth_sites(at, run->sites, run->format->groups, mixed_lanes, run->streams);
 }
 
-INLINE void fifth_sites(const dwf_run *run, const char *in, const dwf_fifth_table *table,
-                        int groups)
-{
-    for (int chirality = 0; chirality < 2; chirality++) {
-        const bool ascends = table->chirality[chirality].ascends;
-        if (table->is_complex && ascends)
-            fifth_rows(run, in, table, chirality, groups, true, true);
-        else if (table->is_complex)
-            fifth_rows(run, in, table, chirality, groups, false, true);
-        else if (ascends)
-            fifth_rows(run, in, table, chirality, groups, true, false);
-        else
-            fifth_rows(run, in, table, chirality, groups, false, false);
-    }
-}
-
-/* With a constant count of groups a row stays in registers. */
 static void fifth(const dwf_run *run, const char *in, const dwf_fifth_table *table)
 {
-    switch (run->format->groups) {
-    case 2: fifth_sites(run, in, table, 2); break;
-    case 3: fifth_sites(run, in, table, 3); break;
-    case 4: fifth_sites(run, in, table, 4); break;
-    case 6: fifth_sites(run, in, table, 6); break;
-    case 8: fifth_sites(run, in, table, 8); break;
-    default: fifth_sites(run, in, table, run->format->groups);
+    UNROLLED_FOR (chirality, 2) {
+        const bool ascends = table->chirality[chirality].ascends;
+        if (table->is_complex && ascends)
+            fifth_with(run, in, table, chirality, true, true);
+        else if (table->is_complex)
+            fifth_with(run, in, table, chirality, false, true);
+        else if (ascends)
+            fifth_with(run, in, table, chirality, true, false);
+        else
+            fifth_with(run, in, table, chirality, false, false);
     }
 }

@@ -1,6 +1,7 @@
 #include "simd/fifth_table.h"
 
 #include <float.h>
+#include <math.h>
 
 dwf_recurrence dwf_recurrence_adjoint(const dwf_recurrence *recurrence, int ls)
 {
@@ -54,36 +55,68 @@ static double complex fill_lane(const writer *self, const dwf_recurrence *recurr
         const int group = recurrence->ascends ? groups - 1 - from_last : from_last;
         const int s = lane * groups + group, first = DWF_FIFTH_VECTORS * group;
         const bool is_padding = s >= self->format->ls;
-        const double complex feed = is_padding ? 0 : recurrence->at[s].feed;
+
         const double complex keep = is_padding ? 1 : recurrence->at[s].keep;
         set_lane(self, first + DWF_FIFTH_DIRECT, lane, is_padding ? 0 : recurrence->at[s].direct);
         set_lane(self, first + DWF_FIFTH_EMIT, lane, is_padding ? 0 : recurrence->at[s].emit);
-        set_lane(self, first + DWF_FIFTH_FEED, lane, feed);
+
         set_lane(self, first + DWF_FIFTH_KEEP, lane, keep);
-        set_lane(self, first + DWF_FIFTH_CARRY, lane, kept * feed);
+        set_lane(self, first + DWF_FIFTH_CARRY, lane, kept);
         kept *= keep;
     }
     return kept;
 }
 
-/* Returns how many mixing vectors matter. */
-static int fill_chirality(const writer *self, const dwf_recurrence *recurrence)
+static double negligible(const dwf_format *format)
 {
+    return (format->real_bytes == sizeof(float) ? FLT_EPSILON : DBL_EPSILON) / 16;
+}
+
+/* A feed of zero cannot be scaled to 1. Where z must pass through it, it is made negligible. */
+static dwf_recurrence with_unit_feeds(const dwf_format *format, const dwf_recurrence *given)
+{
+    const int ls = format->ls;
+    double most = 0;
+    for (int s = 0; s < ls; s++)
+        most = fmax(most, cabs(given->at[s].feed));
+    double complex feeds[DWF_MAX_LS];
+    for (int s = 0; s < ls; s++) {
+        const double least = negligible(format) * most * cabs(given->at[s].keep);
+        feeds[s] = cabs(given->at[s].feed) < least ? least : given->at[s].feed;
+    }
+    dwf_recurrence scaled = *given;
+    for (int s = 0; s < ls; s++) {
+        const double complex before = feeds[(s + (given->ascends ? ls - 1 : 1)) % ls];
+        scaled.at[s].emit *= before;
+        scaled.at[s].keep *= feeds[s] != 0 ? before / feeds[s] : 0;
+        scaled.at[s].feed = 1;
+    }
+    return scaled;
+}
+
+/* Returns how many mixing vectors matter. */
+static int fill_chirality(const writer *self, const dwf_recurrence *given)
+{
+    const dwf_recurrence scaled = with_unit_feeds(self->format, given), *recurrence = &scaled;
     const int lanes = self->format->lanes, back = recurrence->ascends ? lanes - 1 : 1;
     double complex kept[DWF_MOST_LANES], round_trip = 1;
     for (int lane = 0; lane < lanes; lane++) {
         kept[lane] = fill_lane(self, recurrence, lane);
         round_trip *= kept[lane];
     }
-    const double negligible =
-        (self->format->real_bytes == sizeof(float) ? FLT_EPSILON : DBL_EPSILON) / 16;
+    double largest_emit = 0, least_direct = INFINITY;
+    for (int s = 0; s < self->format->ls; s++) {
+        largest_emit = fmax(largest_emit, cabs(scaled.at[s].emit));
+        least_direct = fmin(least_direct, cabs(scaled.at[s].direct));
+    }
+    const double largest_ratio = largest_emit / fmax(least_direct, DBL_MIN);
     int mixed_lanes = 1;
     for (int lane = 0; lane < lanes; lane++) {
         double complex weight = 1;
         for (int j = 0, source = lane; j < lanes; j++) {
             set_lane(self, DWF_FIFTH_VECTORS * self->format->groups + j, lane,
                      weight / (1 - round_trip));
-            if (j >= mixed_lanes && cabs(weight) > negligible)
+            if (j >= mixed_lanes && cabs(weight) * largest_ratio > negligible(self->format))
                 mixed_lanes = j + 1;
             source = (source + back) % lanes;
             weight *= kept[source];

@@ -20,13 +20,14 @@ typedef struct dwf_recurrence {
 
 dwf_recurrence dwf_recurrence_adjoint(const dwf_recurrence *recurrence, int ls);
 
-/* The vectors of a table. Each group has these, and after the groups come `lanes` for mixing.
- * DWF_FIFTH_CARRY weighs an input by what it adds to the z that leaves its lane. Mixing vector j
- * weighs the z that leaves the lane j + 1 back by what it adds to the z that enters a lane. */
+/* The vectors of a table, for which z is rescaled so that every feed is 1. Each group has these,
+ * and after the groups come `lanes` for mixing. DWF_FIFTH_CARRY weighs an input by what it adds to
+ * the z that leaves its lane. Mixing vector j weighs the z that leaves the lane j + 1 back by what
+ * it adds to the z that enters a lane. */
 enum {
     DWF_FIFTH_DIRECT,
     DWF_FIFTH_EMIT,
-    DWF_FIFTH_FEED,
+
     DWF_FIFTH_KEEP,
     DWF_FIFTH_CARRY,
     DWF_FIFTH_VECTORS

@@ -184,14 +184,10 @@ static dwf_status descend(dwf_cg *cg)
     dwf_terms_add(&terms, cg->shift, cg->own.p);
     dwf_terms_scale(&terms, -cg->alpha);
     dwf_terms_add(&terms, 1, old_r);
-    /* A field that the sweep does not read back can be written past the caches. */
-    dwf_fermion *r = cg->r == old_r ? cg->r : dwf_sweep_temporary(&sweep, cg->r);
-    dwf_sweep_combine(&sweep, r, &terms);
-    const int rr = dwf_sweep_norm2(&sweep, r);
-    if (r != cg->r)
-        dwf_sweep_copy(&sweep, cg->r, r);
+    dwf_sweep_combine(&sweep, cg->r, &terms);
+    const int rr = dwf_sweep_norm2(&sweep, cg->r);
     if (cg->equation != DWF_EQUATION_POSITIVE)
-        anticipate(cg, &sweep, is_general, r);
+        anticipate(cg, &sweep, is_general, cg->r);
     DWF_TRY(dwf_sweep_run(&sweep));
     cg->last_beta = cg->beta != 0 ? cg->rr / cg->previous_rr : 0;
     cg->previous_rr = cg->rr;
