@@ -189,16 +189,15 @@ int run_fatal_job(const std::string &job)
     return std::puts("the run went on");
 }
 
-// libdwf goes first, so that its time includes all of its set-up. Both solvers of M^+ M stop by
-// the same rule, which those of M do not.
+// Both solvers of M^+ M stop by the same rule, which those of M do not.
 int benchmark(const Benchmark &problem)
 {
     const int extent = static_cast<int>(problem.extent), ls = static_cast<int>(problem.ls);
     start_chroma({extent, extent, extent, extent});
     const auto action = Problem{problem.action, ls, problem.mass}.action();
-    const Handle state(action->createState(make_links(1)));
     const Fermion5 b = make_field(ls, 5);
-    const auto solve = [&](const char *type) {
+    const auto solve = [&](const char *type, uint64_t links) {
+        const Handle state(action->createState(make_links(links)));
         Fermion5 x = make_field(ls);
         Timing timing = {};
         timing.seconds = seconds_taken([&] {
@@ -208,9 +207,10 @@ int benchmark(const Benchmark &problem)
         timing.residual = residual(action->lMdagM(state), x, b);
         return timing;
     };
-    const Timing ours = solve("DWF_INVERTER"), host = solve("CG_INVERTER");
+    const Timing first = solve("DWF_INVERTER", 1), next = solve("DWF_INVERTER", 2);
+    const Timing host = solve("CG_INVERTER", 2);
     if (Layout::primaryNode())
-        problem.report("Chroma invMdagM", host, ours);
+        problem.report("Chroma invMdagM", host, first, next);
     return 0;
 }
 

@@ -245,14 +245,13 @@ void cycles_leak_nothing(void **)
     });
 }
 
-// libdwf goes first, so that its time includes all of its set-up.
 template <typename Action, typename Op> void run_benchmark(const Benchmark &problem)
 {
     Action action;
     Lattice &lattice = action;
-    fill_links(lattice, 1);
     Field b(lattice, 1, 5);
-    const auto solve = [&] {
+    const auto solve = [&](uint64_t links) {
+        fill_links(lattice, links);
         CgArg arg = cg_arg(problem.mass, problem.tolerance);
         Field x(lattice, 1);
         Timing timing = {};
@@ -261,11 +260,11 @@ template <typename Action, typename Op> void run_benchmark(const Benchmark &prob
         timing.residual = normal_residual<Op>(lattice, arg, x, b);
         return timing;
     };
-    const Timing ours = solve();
+    const Timing first = solve(1), next = solve(2);
     Timing host = {};
-    in_plain_cps([&] { host = solve(); });
+    in_plain_cps([&] { host = solve(2); });
     if (UniqueID() == 0)
-        problem.report("CPS FmatEvlInv", host, ours);
+        problem.report("CPS FmatEvlInv", host, first, next);
 }
 
 int benchmark(const Benchmark &problem)

@@ -91,15 +91,19 @@ struct Benchmark {
         }
     }
 
-    void report(const char *call, Timing host, Timing ours) const
+    // libdwf's first solve makes all that the shim keeps. The next, as in HMC, has only new links.
+    void report(const char *call, Timing host, Timing first, Timing next) const
     {
         std::printf("benchmark: %s, %s, %g^4, Ls %g, mass %g, tolerance %g\n", call, action.c_str(),
                     extent, ls, mass, tolerance);
-        std::printf("benchmark: host   %8.3f s, %4d iterations, residual %.2e\n", host.seconds,
-                    host.iterations, host.residual);
-        std::printf("benchmark: libdwf %8.3f s, %4d iterations, residual %.2e\n", ours.seconds,
-                    ours.iterations, ours.residual);
-        std::printf("benchmark: ratio %.1f\n", host.seconds / ours.seconds);
+        const auto print = [&](const char *solver, Timing timing) {
+            std::printf("benchmark: %-13s %8.3f s, %4d iterations, residual %.2e, ratio %.1f\n",
+                        solver, timing.seconds, timing.iterations, timing.residual,
+                        host.seconds / timing.seconds);
+        };
+        print("host's CG", host);
+        print("libdwf, first", first);
+        print("libdwf, next", next);
     }
 };
 
