@@ -1,8 +1,8 @@
 # All but main, so that tests can call it.
 add_library(dwf_bench_parts STATIC
   binding.c blocks.c links.c model.c op.c op_algebra.c op_hop.c op_normal.c op_solve.c
-  op_transfer.c peaks.c plain_hop.c plan.c prediction.c report.c result.c run.c settings.c subset.c
-  sweep.c table.c timing.c)
+  op_transfer.c op_twisted.c peaks.c plain_hop.c plan.c prediction.c report.c result.c run.c
+  settings.c subset.c sweep.c table.c timing.c)
 target_include_directories(dwf_bench_parts INTERFACE .)
 target_link_libraries(dwf_bench_parts PUBLIC dwf_common dwf_jansson PRIVATE dwf_transports)
 

@@ -21,8 +21,8 @@ typedef struct bench_op {
     bool mixed_precision; /* whatever the config's is */
 } bench_op;
 
-extern const bench_op op_hop, op_links, op_schur, op_cg, op_multishift, op_solve, op_import,
-    op_export, op_axpy, op_norm, op_dot, op_convert;
+extern const bench_op op_hop, op_links, op_schur, op_cg, op_multishift, op_solve, op_twisted,
+    op_import, op_export, op_axpy, op_norm, op_dot, op_convert;
 
 /* Ends with NULL. */
 extern const bench_op *const all_ops[];

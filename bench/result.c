@@ -51,7 +51,7 @@ static json_t *describe_run(const bench_run *run)
         schedule_names[info->schedule], "order", order_names[info->order], "prefetch",
         switch_names[info->prefetch], "streaming", switch_names[info->streaming], "overlap",
         overlap_names[info->overlap]);
-    if (run->hop)
+    if (run->hop || run->twisted)
         json_object_set_new(result, "adjoint", json_boolean(config->adjoint));
     if (run->dirac) {
         json_object_set_new(result, "zmobius", json_boolean(config->zmobius));

@@ -24,6 +24,7 @@ void run_close(bench_run *run)
     dwf_fermion_destroy(run->in);
     dwf_fermion_destroy(run->out);
     dwf_operator_destroy(run->dirac);
+    dwf_twisted_destroy(run->twisted);
     dwf_hop_destroy(run->hop);
     dwf_gauge_destroy(run->gauge);
     dwf_lattice_destroy(run->lattice);

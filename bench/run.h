@@ -18,6 +18,7 @@ typedef struct bench_run {
     dwf_gauge *gauge;
     dwf_hop *hop;
     dwf_operator *dirac;
+    dwf_twisted *twisted;
     dwf_fermion *in, *out;
     dwf_shift shifts[DWF_MAX_SHIFTS];
     void *host, *host_copy;

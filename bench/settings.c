@@ -72,7 +72,7 @@ static option_spec *list_program_options(option_spec *table, bench_settings *to)
 {
     model_settings *model = &to->model;
     const option_spec options[] = {
-        {"adjoint", OPTION_FLAG, &to->config.adjoint, .help = "the hop is H^+"},
+        {"adjoint", OPTION_FLAG, &to->config.adjoint, .help = "hop and twisted apply the adjoint"},
         {"zmobius", OPTION_FLAG, &to->config.zmobius, .help = "complex b and c that vary with s"},
         {"json", OPTION_FLAG, &to->json, .help = "print one JSON object instead of tables"},
         {"peaks", OPTION_FLAG, &to->peaks, .help = "measure the hardware's peaks for JSON too"},

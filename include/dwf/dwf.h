@@ -30,5 +30,6 @@
 #include "dwf/source.h"
 #include "dwf/stencil.h"
 #include "dwf/sum.h"
+#include "dwf/twisted.h"
 
 #endif

@@ -16,10 +16,10 @@ void dwf_set_message(const char *format, ...)
     memcpy(message, text, sizeof text);
 }
 
-dwf_status dwf_check_reserved(const uint64_t reserved[8], const char *struct_name)
+dwf_status dwf_check_zeros(const uint64_t *words, size_t count, const char *struct_name)
 {
-    for (int i = 0; i < 8; i++)
-        DWF_REQUIRE(reserved[i] == 0,
+    for (size_t i = 0; i < count; i++)
+        DWF_REQUIRE(words[i] == 0,
                     "the %s was not started from zeros, or uses a member from a later libdwf",
                     struct_name);
     return DWF_OK;

@@ -28,6 +28,8 @@ void dwf_set_message(const char *format, ...) __attribute__((format(printf, 1, 2
     } while (0)
 
 /* Refuses an input struct whose reserved words are not zero. */
-dwf_status dwf_check_reserved(const uint64_t reserved[8], const char *struct_name);
+dwf_status dwf_check_zeros(const uint64_t *words, size_t count, const char *struct_name);
+#define dwf_check_reserved(reserved, struct_name)                                                  \
+    dwf_check_zeros(reserved, sizeof(reserved) / sizeof *(reserved), struct_name)
 
 #endif

@@ -98,21 +98,17 @@ dwf_status dwf_operator_check_form(const dwf_operator *op, dwf_matrix form)
     return DWF_OK;
 }
 
-/* Of X in or X^+ in. */
-static dwf_parity result_parity(dwf_matrix matrix, dwf_parity in)
+dwf_parity dwf_matrix_parity(dwf_matrix matrix, dwf_parity in)
 {
     return matrix == DWF_OFFDIAG && in != DWF_WHOLE ? !in : in;
 }
 
-static dwf_status check_application(const dwf_operator *op, dwf_matrix matrix, dwf_mode mode,
-                                    const dwf_fermion *out, const dwf_fermion *in)
+dwf_status dwf_matrix_check(dwf_matrix matrix, dwf_mode mode, const dwf_fermion *out,
+                            const dwf_fermion *in)
 {
-    DWF_TRY(dwf_operator_check_field(op, in));
     DWF_REQUIRE((unsigned)matrix <= DWF_SCHUR_BALANCED, "%d is no dwf_matrix", (int)matrix);
-    if (matrix == DWF_SCHUR_BALANCED || matrix == DWF_B_INVERSE)
-        DWF_TRY(dwf_operator_check_form(op, DWF_SCHUR_BALANCED));
     DWF_REQUIRE((unsigned)mode <= DWF_NORMAL, "%d is no dwf_mode", (int)mode);
-    const bool flips = mode != DWF_NORMAL && result_parity(matrix, in->parity) != in->parity;
+    const bool flips = mode != DWF_NORMAL && dwf_matrix_parity(matrix, in->parity) != in->parity;
     DWF_TRY(
         dwf_fermion_check_pair(out, in, flips ? DWF_SAME_LS | DWF_SAME_PRECISION : DWF_SAME_SHAPE));
     DWF_REQUIRE(!flips || out->parity == !in->parity,
@@ -164,7 +160,8 @@ static dwf_status apply_normal(dwf_operator *op, dwf_matrix matrix, dwf_fermion 
     if (matrix >= DWF_SCHUR_ASYM)
         return apply_normal_schur(workspace, matrix, out, in);
     DWF_TRY(dwf_operator_shape_intermediate(op, in));
-    dwf_fermion *between = dwf_fermion_part(op->intermediate, result_parity(matrix, in->parity));
+    dwf_fermion *between =
+        dwf_fermion_part(op->intermediate, dwf_matrix_parity(matrix, in->parity));
     DWF_TRY(dwf_chained_apply(workspace, matrix, false, between, in));
     return dwf_chained_apply(workspace, matrix, true, out, between);
 }
@@ -172,7 +169,10 @@ static dwf_status apply_normal(dwf_operator *op, dwf_matrix matrix, dwf_fermion 
 dwf_status dwf_operator_apply(dwf_operator *op, dwf_matrix matrix, dwf_mode mode, dwf_fermion *out,
                               const dwf_fermion *in)
 {
-    DWF_TRY(check_application(op, matrix, mode, out, in));
+    DWF_TRY(dwf_operator_check_field(op, in));
+    if (matrix == DWF_SCHUR_BALANCED || matrix == DWF_B_INVERSE)
+        DWF_TRY(dwf_operator_check_form(op, DWF_SCHUR_BALANCED));
+    DWF_TRY(dwf_matrix_check(matrix, mode, out, in));
     pthread_mutex_lock(&op->lock);
     const dwf_status status = mode == DWF_NORMAL
                                   ? apply_normal(op, matrix, out, in)

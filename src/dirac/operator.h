@@ -37,6 +37,13 @@ struct dwf_operator {
 /* Refuses fields that the operator cannot act on. */
 dwf_status dwf_operator_check_field(const dwf_operator *op, const dwf_fermion *field);
 
+/* Refuses fields that do not suit the matrix, of any operator. `in` is not NULL. */
+dwf_status dwf_matrix_check(dwf_matrix matrix, dwf_mode mode, const dwf_fermion *out,
+                            const dwf_fermion *in);
+
+/* Of X in or X^+ in. */
+dwf_parity dwf_matrix_parity(dwf_matrix matrix, dwf_parity in);
+
 /* Makes `intermediate` a whole field with that Ls and precision. The caller holds the lock. */
 dwf_status dwf_operator_shape_intermediate(dwf_operator *op, const dwf_fermion *like);
 

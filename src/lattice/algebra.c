@@ -92,8 +92,8 @@ static dwf_status sum_slices_with(dwf_time_sums *sums, const dwf_fermion *x, con
     dwf_sweep sweep;
     dwf_sweep_begin(&sweep, x);
     for (int part = 0; part < parts; part++) {
-        DWF_TRY(dwf_time_sums_create(&sums[part], x->lattice));
-        dwf_sweep_real_dot_sites(&sweep, part ? times_i(&sweep, x) : x, y, sums[part].by_site);
+        DWF_TRY(dwf_time_sums_create(&sums[part], x->lattice, 1));
+        dwf_sweep_real_dot_sites(&sweep, part ? times_i(&sweep, x) : x, y, 1, sums[part].by_site);
     }
     DWF_TRY(dwf_sweep_run(&sweep));
     for (int part = 0; part < parts; part++) {

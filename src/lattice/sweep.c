@@ -18,6 +18,7 @@ void dwf_sweep_begin(dwf_sweep *sweep, const dwf_fermion *like)
     sweep->lattice = like->lattice;
     sweep->parity = like->parity;
     sweep->field_count = sweep->operation_count = sweep->temporary_count = sweep->sum_count = 0;
+    sweep->weighing_count = 0;
     sweep->hop_in = NULL;
     sweep->totals = sweep->own_totals;
 }
@@ -139,6 +140,16 @@ void dwf_sweep_fifth(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
     operation->tables[DWF_ODD] = odd;
 }
 
+void dwf_sweep_weigh(dwf_sweep *sweep, dwf_fermion *out, const dwf_weights *upper,
+                     const dwf_weights *lower, const dwf_fermion *x, const dwf_fermion *y)
+{
+    char *table = sweep->weights[sweep->weighing_count++];
+    x->kernels->tabulate_weights(&x->format, table,
+                                 (const double complex *[]){upper->at, lower->at});
+    const dwf_terms inputs = {y ? 2 : 1, {{1, x}, {1, y}}};
+    append_terms(sweep, DWF_OPERATION_WEIGH, out, &inputs)->weights = table;
+}
+
 const dwf_fermion *dwf_sweep_in_precision(dwf_sweep *sweep, const dwf_fermion *field,
                                           dwf_precision precision)
 {
@@ -180,9 +191,10 @@ int dwf_sweep_real_dot_columns(dwf_sweep *sweep, const dwf_fermion *x, const dwf
 }
 
 void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y,
-                              double *by_site)
+                              int columns, double *by_site)
 {
-    append_dot(sweep, DWF_OPERATION_DOT, x, y)->by_site = by_site;
+    const dwf_operation_kind kind = columns > 1 ? DWF_OPERATION_DOT_COLUMNS : DWF_OPERATION_DOT;
+    append_dot(sweep, kind, x, y)->by_site = by_site;
 }
 
 int dwf_sweep_norm2(dwf_sweep *sweep, const dwf_fermion *x)

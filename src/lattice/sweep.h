@@ -17,7 +17,12 @@
 #include "lattice/fermion.h"
 
 enum { DWF_SWEEP_FIELDS = 32, DWF_SWEEP_OPERATIONS = 24, DWF_SWEEP_TEMPORARIES = 10 };
-enum { DWF_SWEEP_TOTALS = 6 };
+enum { DWF_SWEEP_TOTALS = 6, DWF_SWEEP_WEIGHINGS = 4 };
+
+/* A number for each slice. */
+typedef struct dwf_weights {
+    double complex at[DWF_MAX_LS];
+} dwf_weights;
 
 /* A sum of fields with real factors. */
 typedef struct dwf_terms {
@@ -41,6 +46,7 @@ typedef enum dwf_operation_kind {
     DWF_OPERATION_COMBINE,
     DWF_OPERATION_TIMES_I,
     DWF_OPERATION_FIFTH,
+    DWF_OPERATION_WEIGH,
     DWF_OPERATION_CONVERT,
     DWF_OPERATION_PACK,
     DWF_OPERATION_UNPACK,
@@ -53,6 +59,7 @@ typedef struct dwf_operation {
     int out, in_count, in[DWF_MOST_TERMS]; /* among the sweep's fields; `out` is -1 if none */
     double factors[DWF_MOST_TERMS];
     const dwf_fifth_table *tables[2];
+    const char *weights;
     /* Where each site's norm or product goes, if anywhere. */
     int first_sum;
     double *by_site;
@@ -61,7 +68,7 @@ typedef struct dwf_operation {
 typedef struct dwf_sweep {
     dwf_lattice *lattice;
     dwf_parity parity;
-    int field_count, operation_count, temporary_count, sum_count;
+    int field_count, operation_count, temporary_count, sum_count, weighing_count;
     const dwf_fermion *fields[DWF_SWEEP_FIELDS];
     /* A 16-bit field is worked on in a temporary: unpacked on first use, and packed at the end. */
     int stand_in[DWF_SWEEP_FIELDS];
@@ -75,12 +82,14 @@ typedef struct dwf_sweep {
     /* Global sums, once it has run. They are kept here unless dwf_sweep_keep_totals says where. */
     double *totals;
     double own_totals[DWF_SWEEP_TOTALS];
+
+    _Alignas(64) char weights[DWF_SWEEP_WEIGHINGS][sizeof(double) * DWF_WEIGHT_REALS * DWF_MAX_LS];
 } dwf_sweep;
 
 /* Over the sites that `like` holds. */
 void dwf_sweep_begin(dwf_sweep *sweep, const dwf_fermion *like);
 
-/* Room for up to 2 DWF_MAX_LS sums. Call it before asking for any. */
+/* Room for up to 2 DWF_MAX_LS + 1 sums. Call it before asking for any. */
 void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals);
 
 /* A field that exists only for the few sites at hand. */
@@ -98,6 +107,10 @@ void dwf_sweep_times_i(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in
 void dwf_sweep_fifth(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
                      const dwf_fifth_table *even, const dwf_fifth_table *odd);
 
+/* out = w x + y, where w is `upper` on spins 0 and 1 and `lower` on the others. y may be NULL. */
+void dwf_sweep_weigh(dwf_sweep *sweep, dwf_fermion *out, const dwf_weights *upper,
+                     const dwf_weights *lower, const dwf_fermion *x, const dwf_fermion *y);
+
 /* Converts, if the precisions differ. */
 void dwf_sweep_copy(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in);
 
@@ -114,9 +127,10 @@ int dwf_sweep_real_dot_columns(dwf_sweep *sweep, const dwf_fermion *x, const dwf
 /* Sums one number from each rank. */
 int dwf_sweep_share(dwf_sweep *sweep, double mine);
 
-/* Sets by_site[parity * local_sites / 2 + slot] = Re <x, y>, and sums nothing. */
+/* Sets by_site[parity * local_sites / 2 + slot][columns] = Re <x, y>, and sums nothing. `columns`
+ * is 1, or Ls for each slice apart. */
 void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y,
-                              double *by_site);
+                              int columns, double *by_site);
 
 /* Collective if it has a hop or a sum. */
 dwf_status dwf_sweep_run(dwf_sweep *sweep);

@@ -47,8 +47,8 @@ static void deliver(const pass *self, const dwf_operation *operation, const bloc
                     int columns)
 {
     if (operation->by_site)
-        memcpy(operation->by_site + self->parity * self->walk->sites + part->first, part->values,
-               part->sites * sizeof *part->values);
+        memcpy(operation->by_site + (self->parity * self->walk->sites + part->first) * columns,
+               part->values, part->sites * columns * sizeof *part->values);
     if (operation->first_sum >= 0)
         for (int64_t site = 0; site < part->sites; site++)
             for (int s = 0; s < columns; s++)
@@ -75,6 +75,10 @@ static void operate(const pass *self, const dwf_operation *operation, const bloc
     case DWF_OPERATION_TIMES_I: kernels->times_i(&run, part->at[in[0]]); break;
     case DWF_OPERATION_FIFTH:
         kernels->fifth(&run, part->at[in[0]], operation->tables[self->parity]);
+        break;
+    case DWF_OPERATION_WEIGH:
+        kernels->weigh(&run, operation->weights, part->at[in[0]],
+                       operation->in_count > 1 ? part->at[in[1]] : NULL);
         break;
     case DWF_OPERATION_CONVERT:
         kernels->convert(&run, part->at[in[0]], &fields[in[0]]->format);

@@ -3,6 +3,7 @@
 #include "simd/fifth.h"
 #include "simd/hop.h"
 #include "simd/transfer.h"
+#include "simd/weigh.h"
 
 const dwf_kernels DWF_KERNELS = {.lanes = LANES,
                                  .real_bytes = sizeof(real),
@@ -16,6 +17,8 @@ const dwf_kernels DWF_KERNELS = {.lanes = LANES,
                                  .combine = combine,
                                  .times_i = times_i,
                                  .fifth = fifth,
+                                 .tabulate_weights = tabulate_weights,
+                                 .weigh = weigh_sites,
                                  .convert = convert,
                                  .dot = dot,
                                  .dot_columns = dot_columns,

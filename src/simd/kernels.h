@@ -8,7 +8,7 @@
 #include "simd/format.h"
 #include "simd/step.h"
 
-enum { DWF_MOST_TERMS = 10, DWF_MOST_STREAMS = 4 };
+enum { DWF_MOST_TERMS = 10, DWF_MOST_STREAMS = 4, DWF_WEIGHT_REALS = 8 };
 
 typedef struct dwf_run {
     const dwf_format *format; /* of the output */
@@ -74,6 +74,11 @@ typedef struct dwf_kernels {
     void (*combine)(const dwf_run *run, const dwf_term *terms, int count, double *norms);
     void (*times_i)(const dwf_run *run, const char *in);
     void (*fifth)(const dwf_run *run, const char *in, const dwf_fifth_table *table);
+    /* out = w x + y, where y may be NULL, and w is weights[chirality][s] as a table. That takes
+     * DWF_WEIGHT_REALS for each slice, up to a whole number of wide chunks. */
+    void (*tabulate_weights)(const dwf_format *format, char *table,
+                             const double complex *const weights[2]);
+    void (*weigh)(const dwf_run *run, const char *table, const char *x, const char *y);
     /* From the other precision. */
     void (*convert)(const dwf_run *run, const char *in, const dwf_format *in_format);
 

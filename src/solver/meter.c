@@ -10,8 +10,8 @@ dwf_status dwf_meter_create(dwf_meter *meter, const dwf_fermion *like, bool by_s
 {
     *meter = (dwf_meter){.by_slice = by_slice};
     DWF_TRY(dwf_fermion_create_like(&meter->residual, like));
-    DWF_TRY(dwf_time_sums_create(&meter->residual_sums, like->lattice));
-    return by_slice ? dwf_time_sums_create(&meter->solution_sums, like->lattice) : DWF_OK;
+    DWF_TRY(dwf_time_sums_create(&meter->residual_sums, like->lattice, 1));
+    return by_slice ? dwf_time_sums_create(&meter->solution_sums, like->lattice, 1) : DWF_OK;
 }
 
 void dwf_meter_destroy(dwf_meter *meter)
@@ -24,7 +24,7 @@ void dwf_meter_destroy(dwf_meter *meter)
 
 int64_t dwf_meter_bytes(const dwf_fermion *like)
 {
-    return dwf_fermion_describe(like).bytes + 2 * dwf_time_sums_bytes(like->lattice);
+    return dwf_fermion_describe(like).bytes + 2 * dwf_time_sums_bytes(like->lattice, 1);
 }
 
 static dwf_status scaled_norm(const dwf_fermion *b, double scale, double *norm)
@@ -63,7 +63,7 @@ static void measure(const dwf_meter *meter, dwf_sweep *sweep, dwf_fermion *scale
     scaled = scaled ? scaled : dwf_sweep_temporary(sweep, meter->residual);
     dwf_terms_scale(&terms, meter->scale);
     dwf_sweep_combine(sweep, scaled, &terms);
-    dwf_sweep_real_dot_sites(sweep, scaled, scaled, sums->by_site);
+    dwf_sweep_real_dot_sites(sweep, scaled, scaled, 1, sums->by_site);
 }
 
 void dwf_meter_residual(dwf_meter *meter, dwf_sweep *sweep, dwf_terms terms, bool keep)

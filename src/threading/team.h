@@ -37,7 +37,7 @@ typedef struct dwf_job {
     dwf_exchange *exchange;
     int64_t poll_items;  /* of the bulk, between two polls: some tens of microseconds of work */
     dwf_sum *sums;       /* the threads' sums are added to these; this rank only */
-    int sum_count;       /* at most 2 DWF_MAX_LS, since each thread has its own on its stack */
+    int sum_count;       /* at most some hundreds, since each thread has its own on its stack */
     bool runs_user_code; /* keep the threads' floating-point mode as it is */
 } dwf_job;
 

@@ -18,6 +18,7 @@ static void flops_are_exact(void **state)
         int hops;
     } cases[] = {{SMALL "--op hop", 1},
                  {SMALL "--op hop --adjoint --precision double", 1},
+                 {SMALL "--op twisted --adjoint", 2},
                  {SMALL "--op schur --zmobius", 4},
                  {SMALL "--op cg --precision double", 4},
                  {SMALL "--op multishift --shifts 2", 4}};
