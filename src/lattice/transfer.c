@@ -14,25 +14,19 @@ typedef struct transfer {
     bool is_import;
 } transfer;
 
-enum { SITES_AHEAD = 4, CACHE_LINE = 64 };
+static int64_t host_offset(const transfer *self, int64_t slot)
+{
+    const dwf_walk *walk = &self->field->lattice->walks[self->parity];
+    return dwf_host_offset(&self->host, walk->site_at[slot < walk->sites ? slot : 0], self->parity);
+}
 
 static dwf_host_site host_site(const transfer *self, int64_t slot)
 {
-    const int64_t number = self->field->lattice->walks[self->parity].site_at[slot];
     return (dwf_host_site){.slices = self->host.slices,
-                           .offset = dwf_host_offset(&self->host, number, self->parity),
+                           .offset = host_offset(self, slot),
+                           .offset_ahead = host_offset(self, slot + DWF_TRANSFER_SITES_AHEAD),
                            .is_single = self->host.precision == DWF_SINGLE,
                            .transposed = self->host.transposed};
-}
-
-/* The processor follows neither a stream for every slice, nor every other site. */
-static void prefetch_host_site(const transfer *self, int64_t slot)
-{
-    const dwf_host_site site = host_site(self, slot);
-    const int bytes = DWF_SPINOR_REALS * (site.is_single ? sizeof(float) : sizeof(double));
-    for (int s = 0; s < self->field->format.ls; s++)
-        for (int at = 0; at < bytes; at += CACHE_LINE)
-            __builtin_prefetch(site.slices[s] + site.offset + at);
 }
 
 static void transfer_sites(const void *context, int64_t begin, int64_t end, dwf_sum *sums)
@@ -43,11 +37,10 @@ static void transfer_sites(const void *context, int64_t begin, int64_t end, dwf_
     const dwf_format *format = &field->format;
     const bool streams = self->is_import && dwf_sweep_streams(field);
     /* Streaming needs whole lines, so a site is put together first, and sent on a turn later. */
-    _Alignas(CACHE_LINE) char staged[2][format->site_bytes];
+    _Alignas(64) char staged[2][format->site_bytes];
     for (int64_t slot = begin; slot < end + streams; slot++) {
         char *ours = field->data[self->parity] + slot * format->site_bytes;
-        if (slot + SITES_AHEAD < end)
-            prefetch_host_site(self, slot + SITES_AHEAD);
+
         if (slot < end) {
             const dwf_host_site theirs = host_site(self, slot);
             if (self->is_import)

@@ -133,26 +133,27 @@ static void find_neighbours(const void *context, int64_t begin, int64_t end, dwf
     }
 }
 
-/* `last_read` is scratch, with room for every site. */
+/* `last_read` is scratch, with room for every site. An item of the halo is read only once. */
 static void find_cold_neighbours(dwf_walk *walk, int32_t *last_read)
 {
     for (int64_t slot = 0; slot < walk->sites; slot++)
         last_read[slot] = -1;
     for (int32_t slot = 0; slot < walk->sites; slot++) {
         dwf_step *step = &walk->steps[slot];
-        for (int k = 0; k < DWF_COLD_LEGS; k++) {
-            int32_t oldest = -1;
-            for (int leg = 0; leg < DWF_LEGS; leg++) {
-                const int32_t at = step->neighbour[leg];
-                if (at >= 0 && (oldest < 0 || last_read[at] < last_read[oldest]))
-                    oldest = at;
-            }
-            step->cold[k] = oldest; /* a site always has an x neighbour on its own rank */
-            last_read[oldest] = slot;
+        int32_t read_at[DWF_LEGS];
+        for (int leg = 0; leg < DWF_LEGS; leg++) {
+            const int32_t at = step->neighbour[leg];
+            read_at[leg] = at < 0 ? -1 : last_read[at];
+            if (at >= 0)
+                last_read[at] = slot;
         }
-        for (int leg = 0; leg < DWF_LEGS; leg++)
-            if (step->neighbour[leg] >= 0)
-                last_read[step->neighbour[leg]] = slot;
+        for (int k = 0; k < DWF_COLD_LEGS; k++) {
+            int oldest = 0;
+            for (int leg = 1; leg < DWF_LEGS; leg++)
+                oldest = read_at[leg] < read_at[oldest] ? leg : oldest;
+            step->cold[k] = step->neighbour[oldest];
+            read_at[oldest] = INT32_MAX;
+        }
     }
     for (int i = 0; i < DWF_MOST_STEPS_AHEAD; i++)
         walk->steps[walk->sites + i] = walk->steps[walk->sites - 1];

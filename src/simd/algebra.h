@@ -72,10 +72,15 @@ static void dot(const dwf_run *run, const char *x, const char *y, double *dots)
     const int64_t site_reals = run->format->groups * GROUP_REALS;
     for (int64_t site = 0; site < run->sites; site++) {
         doubles sums[DWF_ROWS] = {{0}};
-        for (int64_t at = site * site_reals; at < (site + 1) * site_reals; at += DWF_ROWS * DOUBLES)
+        for (int64_t at = site * site_reals; at < (site + 1) * site_reals;
+             at += DWF_ROWS * DOUBLES) {
+            /* Sweeps take an input a few sites at a time, too few for the processor to follow. */
+            prefetch_share(x + at * sizeof(real) + 4096, DWF_ROWS * DOUBLES * sizeof(real), 0, 1);
+            prefetch_share(y + at * sizeof(real) + 4096, DWF_ROWS * DOUBLES * sizeof(real), 0, 1);
             UNROLLED_FOR (i, DWF_ROWS)
                 sums[i] = doubles_fma(doubles_load((const real *)x + at + i * DOUBLES),
                                       doubles_load((const real *)y + at + i * DOUBLES), sums[i]);
+        }
         const doubles sum = (sums[0] + sums[1] + sums[2]) + (sums[3] + sums[4] + sums[5]);
         dots[site] = 0;
         UNROLLED_FOR (i, DOUBLES / 2)

@@ -16,21 +16,13 @@ INLINE int site_links_bytes(chunk_form form)
     return DWF_LEGS * link_bytes(form) + (form.fixed ? (int)sizeof(float) : 0);
 }
 
-INLINE void prefetch_share(const char *start, int bytes, int share, int shares)
-{
-    const int lines = (bytes + CACHE_LINE - 1) / CACHE_LINE;
-    const int first = (share * lines + shares - 1) / shares;
-    UNROLLED_FOR (i, ((share + 1) * lines + shares - 1) / shares - first)
-        __builtin_prefetch(start + (first + i) * CACHE_LINE);
-}
-
 /* Prefetches are spread between the 24 row multiplications of a chunk, never bunched. */
 INLINE void prefetch_for_row(chunk at, const char *const cold[DWF_COLD_LEGS], int turn)
 {
     const dwf_hop_plan *plan = at.plan;
     const int bytes = chunk_bytes(at.form), links_bytes = site_links_bytes(at.form);
     const int64_t ahead = at.index + plan->steps_ahead;
-    UNROLLED_FOR (k, DWF_COLD_LEGS)
+    UNROLLED_FOR (k, DWF_COLD_LEGS - !at.has_halo)
         prefetch_share(cold[k], bytes, turn, 24);
     if (turn % 8 == 1 && at.offset == 0) {
         prefetch_share(opaque(plan->links + (ahead + LINK_STEPS_FURTHER) * links_bytes),
@@ -45,20 +37,34 @@ INLINE void prefetch_for_row(chunk at, const char *const cold[DWF_COLD_LEGS], in
     }
 }
 
-/* Returns the scale of a 16-bit one. */
-INLINE real find_half_spinor(half_spinor *h, chunk at, int64_t from, int leg)
+INLINE bool is_ghost(chunk at, int64_t neighbour)
 {
-    const dwf_hop_plan *plan = at.plan;
-    if (at.has_halo && from < 0) {
-        const char *ghost = plan->halo + ~from * plan->in_format->half_bytes;
+    return at.has_halo && neighbour < 0;
+}
+
+INLINE const char *ghost_of(chunk at, int64_t neighbour)
+{
+    return at.plan->halo + ~neighbour * at.plan->in_format->half_bytes;
+}
+
+INLINE const char *chunk_of(chunk at, int64_t neighbour)
+{
+    return opaque(is_ghost(at, neighbour) ? ghost_of(at, neighbour) + at.offset / 2
+                                          : at.plan->in + at.offset + neighbour * at.site_bytes);
+}
+
+/* Returns the scale of a 16-bit one. */
+INLINE real find_half_spinor(half_spinor *h, chunk at, int64_t neighbour, int leg)
+{
+    const char *from = chunk_of(at, neighbour);
+    if (is_ghost(at, neighbour)) {
         UNROLLED_FOR (c, 3)
-            load_colour(h, c, opaque(ghost + at.offset / 2), at.form);
-        return at.form.fixed ? *(const float *)(ghost + at.site_bytes / 2) : 1;
+            load_colour(h, c, from, at.form);
+        return at.form.fixed ? *(const float *)(ghost_of(at, neighbour) + at.site_bytes / 2) : 1;
     }
-    const char *neighbour = opaque(plan->in + at.offset + from * at.site_bytes);
     UNROLLED_FOR (c, 3)
-        project_colour(h, c, neighbour, leg, at.form);
-    return at.form.fixed ? plan->scales[from] : 1;
+        project_colour(h, c, from, leg, at.form);
+    return at.form.fixed ? at.plan->scales[neighbour] : 1;
 }
 
 /* `lower` is kept multiplied by the current axis's T, so that it is turned once for each axis and
@@ -85,8 +91,7 @@ INLINE void hop_chunk(real *out, chunk at, bool streams)
     const char *cold[DWF_COLD_LEGS], *links[2];
     const int32_t *neighbours[2];
     UNROLLED_FOR (k, DWF_COLD_LEGS)
-        cold[k] = opaque(plan->in + at.offset +
-                         plan->steps[at.index + plan->steps_ahead].cold[k] * at.site_bytes);
+        cold[k] = chunk_of(at, plan->steps[at.index + plan->steps_ahead].cold[k]);
     const char *site_links = plan->links + at.index * site_links_bytes(at.form);
     UNROLLED_FOR (odd, 2) {
         const int shift = odd ? -plan->is_adjoint : plan->is_adjoint;

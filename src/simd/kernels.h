@@ -46,10 +46,13 @@ typedef struct dwf_term {
     const char *in;
 } dwf_term;
 
+enum { DWF_TRANSFER_SITES_AHEAD = 4 };
+
 /* A host's spinors: slice s of the site lies `offset` bytes past slices[s]. */
 typedef struct dwf_host_site {
     char *const *slices;
     int64_t offset;
+    int64_t offset_ahead; /* of the site that many on */
     bool is_single, transposed;
 } dwf_host_site;
 

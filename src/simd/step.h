@@ -5,7 +5,10 @@
 #include "dwf/base.h"
 
 /* Legs run +t, -t, +z, -z, +y, -y, +x, -x. */
-enum { DWF_LEGS = 8, DWF_COLD_LEGS = 3 };
+enum { DWF_LEGS = 8 };
+
+/* The bulk prefetches one fewer: there the rest are still in L2. */
+enum { DWF_COLD_LEGS = 4 };
 
 /* A table has this many valid steps beyond its last, so that prefetching needs no test. */
 enum { DWF_MOST_STEPS_AHEAD = 16 };
@@ -13,7 +16,7 @@ enum { DWF_MOST_STEPS_AHEAD = 16 };
 typedef struct dwf_step {
     /* A slot of the input field; or, if negative, the complement of an item of the halo. */
     int32_t neighbour[DWF_LEGS];
-    /* The neighbours in the field that were read longest ago. */
+    /* The neighbours that were read longest ago, or never; the coldest first. */
     int32_t cold[DWF_COLD_LEGS];
 } dwf_step;
 

@@ -50,21 +50,41 @@ INLINE void transfer_slice(real *ours, int part_step, char *theirs, bool transpo
     }
 }
 
+INLINE void transfer_slices(const dwf_format *format, real *site, const dwf_host_site *host,
+                            bool transposed, bool is_other, bool is_import)
+{
+    const int groups = format->groups, ls = format->ls;
+    char *const *slices = host->slices;
+    const int64_t offset = host->offset, offset_ahead = host->offset_ahead;
+    const char *ours_ahead = (const char *)site + DWF_TRANSFER_SITES_AHEAD * format->site_bytes;
+    for (int group = 0; group < groups; group++) {
+        const dwf_slice_place place = dwf_place_in_group(LANES, groups, group, 0);
+        real *ours = site + place.first;
+        for (int s = group; s < ls;
+             s += groups, ours += 2, ours_ahead += DWF_SPINOR_REALS * sizeof(real)) {
+            /* The processor follows neither a stream for each slice nor this order within a site.
+             */
+            prefetch_share(slices[s] + offset_ahead,
+                           DWF_SPINOR_REALS * (is_other ? sizeof(other_real) : sizeof(real)), 0, 1);
+            if (!is_import)
+                prefetch_share(ours_ahead, DWF_SPINOR_REALS * sizeof(real), 0, 1);
+            if (place.part_step == VEC_REALS)
+                transfer_slice(ours, VEC_REALS, slices[s] + offset, transposed, is_other,
+                               is_import);
+            else
+                transfer_slice(ours, VEC_REALS / 2, slices[s] + offset, transposed, is_other,
+                               is_import);
+        }
+    }
+}
+
 INLINE void transfer_site(const dwf_format *format, real *site, const dwf_host_site *host,
                           bool is_import)
 {
     const bool is_other = host->is_single != (sizeof(real) == sizeof(float));
-    const int groups = format->groups, ls = format->ls;
-    for (int lane = 0, s = 0; lane < LANES; lane++)
-        for (int group = 0; group < groups && s < ls; group++, s++) {
-            const dwf_slice_place place = dwf_place_in_group(LANES, groups, group, lane);
-            char *theirs = host->slices[s] + host->offset;
-            real *ours = site + place.first;
-            if (is_other)
-                transfer_slice(ours, place.part_step, theirs, host->transposed, true, is_import);
-            else
-                transfer_slice(ours, place.part_step, theirs, host->transposed, false, is_import);
-        }
+    UNROLLED_FOR (kind, 4)
+        if (kind == 2 * host->transposed + is_other)
+            transfer_slices(format, site, host, kind / 2, kind % 2, is_import);
 }
 
 static void import_site(const dwf_format *format, char *site, const dwf_host_site *host)
@@ -78,19 +98,32 @@ static void export_site(const dwf_format *format, const char *site, const dwf_ho
     transfer_site(format, (real *)site, host, false);
 }
 
+INLINE void convert_slice(const dwf_run *run, real *out, int out_step, const other_real *in,
+                          int in_step, int64_t in_site_bytes)
+{
+    const int64_t sites = run->sites, out_site_reals = run->format->groups * GROUP_REALS;
+    for (int64_t site = 0; site < sites; site++) {
+        UNROLLED_FOR (part, 2 * DWF_ROWS)
+            couple_store(out, part * out_step, couple_load(in, part * in_step, true), false);
+        out += out_site_reals;
+        in += in_site_bytes / (int64_t)sizeof *in;
+    }
+}
+
 static void convert(const dwf_run *run, const char *in, const dwf_format *in_format)
 {
+    enum { OTHER_VEC_REALS = sizeof(vec) / sizeof(other_real) };
     const dwf_format *format = run->format;
     for (int64_t site = 0; site < run->sites; site++)
         clear_padding(format, run->out + site * format->site_bytes);
     for (int s = 0; s < format->ls; s++) {
         const dwf_slice_place to = dwf_place_of_slice(format, s);
         const dwf_slice_place from = dwf_place_of_slice(in_format, s);
-        for (int64_t site = 0; site < run->sites; site++)
-            UNROLLED_FOR (part, 2 * DWF_ROWS)
-                couple_store(run->out + site * format->site_bytes, to.first + part * to.part_step,
-                             couple_load(in + site * in_format->site_bytes,
-                                         from.first + part * from.part_step, true),
-                             false);
+        UNROLLED_FOR (packed, 4) {
+            const int out_step = VEC_REALS >> packed / 2, in_step = OTHER_VEC_REALS >> packed % 2;
+            if (to.part_step == out_step && from.part_step == in_step)
+                convert_slice(run, (real *)run->out + to.first, out_step,
+                              (const other_real *)in + from.first, in_step, in_format->site_bytes);
+        }
     }
 }

@@ -46,6 +46,15 @@ INLINE const char *opaque(const char *address)
     return address;
 }
 
+/* One of `shares` equal shares of the lines that hold `bytes` bytes. */
+INLINE void prefetch_share(const char *start, int bytes, int share, int shares)
+{
+    const int lines = (bytes + CACHE_LINE - 1) / CACHE_LINE;
+    const int first = (share * lines + shares - 1) / shares;
+    UNROLLED_FOR (i, ((share + 1) * lines + shares - 1) / shares - first)
+        __builtin_prefetch(start + (first + i) * CACHE_LINE);
+}
+
 /* `magnitude`, negated in the halves and spins named; two negations cancel. */
 INLINE vec vec_signed(real magnitude, bool low_half, bool high_half, bool second_spin)
 {
