@@ -43,6 +43,11 @@ static void destroy_fermion(void *field)
     dwf_fermion_destroy(field);
 }
 
+dwf_fermion *keep_field(dwf_fermion *field)
+{
+    return pool_keep(field, destroy_fermion);
+}
+
 dwf_lattice *make_lattice(const int dims[4], dwf_lattice_params params)
 {
     const int *ranks = params.ranks;
@@ -89,7 +94,7 @@ dwf_fermion *make_output(dwf_lattice *lattice, int ls, dwf_precision precision, 
 {
     dwf_fermion *field;
     assert_ok(dwf_fermion_create(&field, lattice, ls, precision, parity));
-    assert_ok(dwf_fermion_scale(pool_keep(field, destroy_fermion), (dwf_complex){NAN, NAN}));
+    assert_ok(dwf_fermion_scale(keep_field(field), (dwf_complex){NAN, NAN}));
     return field;
 }
 

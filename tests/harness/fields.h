@@ -16,6 +16,7 @@ bool next_kernel(kernel *k);
 /* From 1: each Ls up to 33, then 48, 64, 128 and DWF_MAX_LS; then 0. */
 int next_ls(int ls);
 
+dwf_fermion *keep_field(dwf_fermion *field);
 dwf_lattice *make_lattice(const int dims[4], dwf_lattice_params params);
 dwf_gauge *make_gauge(dwf_lattice *lattice, ref_field links);
 

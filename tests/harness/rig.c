@@ -15,8 +15,8 @@ dwf_action general_action(int ls)
 {
     dwf_complex b[DWF_MAX_LS], c[DWF_MAX_LS];
     for (int s = 0; s < ls; s++) {
-        b[s] = (dwf_complex){1.5 + 0.3 * fixture_uniform(71, s), 0.3 * fixture_uniform(72, s)};
-        c[s] = (dwf_complex){0.5 + 0.3 * fixture_uniform(73, s), 0.3 * fixture_uniform(74, s)};
+        b[s] = (dwf_complex){1.7 + 0.3 * fixture_uniform(71, s), 0.3 * fixture_uniform(72, s)};
+        c[s] = (dwf_complex){0.4 + 0.3 * fixture_uniform(73, s), 0.3 * fixture_uniform(74, s)};
     }
     dwf_action action = dwf_zmobius(ls, 1.7, 0.3, b, c);
     action.boundary =

@@ -24,7 +24,7 @@ enum {
     SYSTEM_SHIFTED,
     SYSTEM_USER,
     SYSTEM_SCHUR,
-    SYSTEMS = 15
+    SYSTEMS = 18
 };
 extern const linear_system systems[SYSTEMS];
 

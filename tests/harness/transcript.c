@@ -43,7 +43,8 @@ static void record_matrices(transcript *t, const rig *r, dwf_fermion *out, const
 {
     for (dwf_matrix matrix = DWF_M; matrix <= REF_HOP; matrix++)
         for (int turn = 0; turn < 2; turn++) {
-            const dwf_mode mode = !turn ? DWF_PLAIN : matrix % 2 ? DWF_NORMAL : DWF_ADJOINT;
+            const dwf_mode other = (REF_HOP - matrix) % 2 ? DWF_NORMAL : DWF_ADJOINT;
+            const dwf_mode mode = turn ? other : DWF_PLAIN;
             const dwf_parity half = turn ? DWF_EVEN : DWF_ODD;
             const dwf_parity parity = is_defined(matrix, mode, DWF_WHOLE) ? DWF_WHOLE : half;
             dwf_fermion *part = dwf_fermion_part(out, parity);

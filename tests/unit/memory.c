@@ -52,11 +52,7 @@ void watched_free(void *memory)
     real_free(memory);
 }
 
-typedef struct usage {
-    int64_t estimate, peak;
-} usage;
-
-static usage measure_solve(dwf_system kind, dwf_precision fields, dwf_solve_precision mode)
+static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_precision mode)
 {
     enum { SHIFTS = 5, LS = 7 };
     const int dims[] = {4, 4, 4, 8}, entries[] = {[DWF_SYSTEM_M] = SYSTEM_M,
@@ -73,34 +69,29 @@ static usage measure_solve(dwf_system kind, dwf_precision fields, dwf_solve_prec
     for (int i = 0; i < SHIFTS; i++)
         shifts[i] = (dwf_shift){.shift = 0.1 * i, .x = make_output_like(call.b)};
     const bool is_rounded = fields == DWF_SINGLE || mode == DWF_SOLVE_SINGLE;
-    const dwf_solve_params params = {.tolerance = is_rounded ? 1e-3 : 1e-9, .precision = mode};
+    dwf_solve_params params = {.tolerance = is_rounded ? 1e-3 : 1e-9, .precision = mode};
+    note(ON_CALL, "system %d, fields %d, solve precision %d", kind, fields, mode);
 
-    usage used;
+    int64_t estimate;
     const int64_t before = heap.peak = heap.bytes;
-    assert_ok(dwf_solve_memory(r->op, kind, SHIFTS, fields, &params, &used.estimate));
+    assert_ok(dwf_solve_memory(r->op, kind, SHIFTS, fields, &params, &estimate));
     assert_ok(kind == DWF_SYSTEM_SHIFTED ? call_shifted_solver(&call, shifts, SHIFTS, &params, NULL)
                                          : call_solver(&call, &params, NULL));
-    used.peak = heap.peak - before;
+    /* A mixed solve that gets nowhere goes on in single and then in double, one shift at a time,
+     * and the links of each precision stay. This one has no need to, so it is made to. */
+    for (int wider = DWF_SOLVE_SINGLE; mode == DWF_SOLVE_MIXED && wider > DWF_SOLVE_MIXED; wider--)
+        assert_ok(call_solver(&call, &(dwf_solve_params){1e-3, .precision = wider}, NULL));
+    assert_at_most(heap.peak - before, estimate);
+    assert_at_most(estimate, 1.25 * (heap.peak - before));
     pool_release(0);
-    return used;
 }
 
-/* A mixed solve that gets nowhere goes on in double, so its worst case is the larger of the two. */
 DEFINE_TEST(a_solves_memory_is_known_beforehand)
 {
     for (dwf_system kind = DWF_SYSTEM_M; kind <= DWF_SYSTEM_SHIFTED; kind++)
-        for (dwf_precision fields = DWF_DOUBLE; fields <= DWF_SINGLE; fields++) {
-            usage used[DWF_SOLVE_SINGLE + 1];
+        for (dwf_precision fields = DWF_DOUBLE; fields <= DWF_SINGLE; fields++)
             for (dwf_solve_precision mode = DWF_SOLVE_MIXED; mode <= DWF_SOLVE_SINGLE; mode++)
-                used[mode] = measure_solve(kind, fields, mode);
-            if (used[DWF_SOLVE_DOUBLE].peak > used[DWF_SOLVE_MIXED].peak)
-                used[DWF_SOLVE_MIXED].peak = used[DWF_SOLVE_DOUBLE].peak;
-            for (dwf_solve_precision mode = DWF_SOLVE_MIXED; mode <= DWF_SOLVE_SINGLE; mode++) {
-                note(ON_CALL, "system %d, fields %d, solve precision %d", kind, fields, mode);
-                assert_at_most(used[mode].peak, used[mode].estimate);
-                assert_at_most(used[mode].estimate, 1.25 * used[mode].peak);
-            }
-        }
+                check_estimate(kind, fields, mode);
 }
 
 static bool stop_if_allocating(const dwf_progress *progress, void *calls_at_start)

@@ -31,12 +31,19 @@ static void check_physical_maps(const ref_operator *problem)
     }
 }
 
-static void check_action(const int dims[4], dwf_action action)
+static void check_action(const int dims[4], dwf_action action, dwf_matrix best_form)
 {
     const size_t mark = pool_mark();
     const ref_operator problem = make_problem(dims, action);
+    const rig *r = make_rig(&problem, (dwf_lattice_params){.threads = 1});
+    dwf_fermion *x = make_output(r->lattice, action.ls, DWF_DOUBLE, DWF_ODD);
+    assert_int_equal(dwf_operator_best_form(r->op), best_form);
     for (dwf_matrix matrix = DWF_M; matrix < REF_HOP; matrix++)
-        check_matrix(&problem, matrix);
+        if (best_form == DWF_SCHUR_BALANCED ||
+            (matrix != DWF_B_INVERSE && matrix != DWF_SCHUR_BALANCED))
+            check_matrix(&problem, matrix);
+        else
+            assert_refused(apply_matrix(r, matrix, DWF_PLAIN, make_output_like(x), x), "B^-1");
     check_physical_maps(&problem);
     pool_release(mark);
 }
@@ -44,13 +51,13 @@ static void check_action(const int dims[4], dwf_action action)
 DEFINE_TEST(every_ls_with_constant_coefficients)
 {
     for (int ls = 1; ls && ls <= 128; ls = next_ls(ls))
-        check_action(smallest, standard_action(ls));
+        check_action(smallest, standard_action(ls), DWF_SCHUR_BALANCED);
 }
 
 DEFINE_TEST(every_ls_with_complex_coefficients)
 {
     for (int ls = 1; ls; ls = next_ls(ls))
-        check_action(smallest, general_action(ls));
+        check_action(smallest, general_action(ls), DWF_SCHUR_BALANCED);
 }
 
 static dwf_action varying_real_action(int ls)
@@ -64,19 +71,29 @@ static dwf_action varying_real_action(int ls)
 DEFINE_TEST(every_kind_of_action)
 {
     const dwf_action mobius = standard_action(12), general = general_action(10);
-    const dwf_action actions[] = {dwf_shamir(8, 1.8, 0.04),
-                                  dwf_shamir(7, 1, 0),
-                                  dwf_mobius(6, 1.8, 0, 2, 1),
-                                  dwf_mobius(5, 1.4, -0.02, 1, 1),
-                                  dwf_mobius(9, 2, 0.1, 1.5, 0.5),   /* A is diagonal */
-                                  dwf_shamir(16, 3.5, 0.1),          /* A^-1 decays slowly */
-                                  dwf_mobius(8, 1.8, 0.1, 0.5, 1.5), /* A^-1 grows along s */
-                                  dwf_pauli_villars(&mobius),
-                                  dwf_pauli_villars(&general),
-                                  varying_real_action(11)};
+    const dwf_action actions[] = {
+        dwf_shamir(8, 1.8, 0.04),        dwf_shamir(7, 1, 0),
+        dwf_mobius(6, 1.8, 0, 2, 1),     dwf_mobius(5, 1.4, -0.02, 1.5, 0.5),
+        dwf_mobius(9, 2, 0.1, 1.5, 0.5), /* A is diagonal */
+        dwf_shamir(16, 3.5, 0.1),        /* A^-1 decays slowly */
+        dwf_pauli_villars(&mobius),      dwf_pauli_villars(&general),
+        varying_real_action(11)};
     for (int i = 0; i < COUNT(actions); i++) {
         note(ON_CASE, "action %d", i);
-        check_action(small, actions[i]);
+        check_action(small, actions[i], DWF_SCHUR_BALANCED);
+    }
+}
+
+DEFINE_TEST(actions_whose_b_is_near_singular_lack_only_the_balanced_form)
+{
+    dwf_action one_bad_slice = general_action(7);
+    one_bad_slice.c[3] = (dwf_complex){0, 1.5};
+    const dwf_action actions[] = {dwf_mobius(5, 1.4, -0.02, 1, 1),
+                                  dwf_mobius(8, 1.8, 0.1, 0.5, 1.5), /* A^-1 grows along s */
+                                  dwf_mobius(6, 1.8, 3, 1.5, 0.5), one_bad_slice};
+    for (int i = 0; i < COUNT(actions); i++) {
+        note(ON_CASE, "action %d", i);
+        check_action(small, actions[i], DWF_SCHUR_RIGHT);
     }
 }
 
@@ -135,7 +152,7 @@ DEFINE_TEST(in_place_works_for_diagonal_blocks_and_is_refused_elsewhere)
                 const dwf_parity parity = is_defined(matrix, mode, DWF_WHOLE) ? DWF_WHOLE : DWF_ODD;
                 dwf_fermion *x = load(r->lattice, in, k.precision, parity);
                 ref_field want = fetch(x);
-                if (matrix == DWF_DIAG || matrix == DWF_DIAG_INVERSE) {
+                if (matrix == DWF_DIAG || matrix == DWF_DIAG_INVERSE || matrix == DWF_B_INVERSE) {
                     want = run_matrix(r, matrix, mode, in, k.precision, parity);
                     assert_ok(apply_matrix(r, matrix, mode, x, x));
                 } else if (is_defined(matrix, mode, parity)) {
@@ -185,6 +202,7 @@ int main(int argc, char **argv)
         TEST(every_ls_with_constant_coefficients),
         TEST(every_ls_with_complex_coefficients),
         TEST(every_kind_of_action),
+        TEST(actions_whose_b_is_near_singular_lack_only_the_balanced_form),
         TEST(actions_hold_what_they_were_given),
         TEST(adjoints_are_adjoints),
         TEST(in_place_works_for_diagonal_blocks_and_is_refused_elsewhere),

@@ -33,6 +33,19 @@ DEFINE_TEST(every_system_in_every_precision)
             }
 }
 
+DEFINE_TEST(with_b_equal_to_c_only_the_balanced_form_is_refused)
+{
+    const ref_operator problem = make_problem(dims, dwf_mobius(6, 1.8, 0.1, 1, 1));
+    const rig *r = make_rig(&problem, (dwf_lattice_params){.threads = 1});
+    for (int i = 0; i < SYSTEMS; i++) {
+        const solve_call call = prepare_solve(r, &systems[i], ref_fermion(dims, 6, 2), DWF_DOUBLE);
+        if (systems[i].matrix == DWF_SCHUR_BALANCED)
+            assert_refused(call_solver(&call, NULL, NULL), "B^-1");
+        else
+            converge(&call, (dwf_solve_params){.tolerance = 1e-10, .precision = i / 2 % 2});
+    }
+}
+
 DEFINE_TEST(params_and_stats_may_be_null)
 {
     const rig *r = standard_rig(8);
@@ -203,6 +216,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(every_system_in_every_precision),
+        TEST(with_b_equal_to_c_only_the_balanced_form_is_refused),
         TEST(params_and_stats_may_be_null),
         TEST(a_zero_source_gives_zero_whatever_the_guess),
         TEST(a_source_may_have_one_parity),

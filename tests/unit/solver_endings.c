@@ -5,12 +5,15 @@
 
 #include "harness/solves.h"
 
+/* Ranks that share a core are slow to meet, so they give each system one precision mode. */
 static void for_all_solves(void (*check)(const solve_call *, dwf_solve_params))
 {
     const rig *r = standard_rig(8);
     const ref_field b = ref_fermion(standard_dims, 8, 2);
     for (int i = 0; i < SYSTEMS; i++)
         for (dwf_solve_precision mode = DWF_SOLVE_MIXED; mode <= DWF_SOLVE_SINGLE; mode++) {
+            if (test_comm() && (int)mode != i % 3)
+                continue;
             const size_t mark = pool_mark();
             const solve_call call = prepare_solve(r, &systems[i], b, DWF_DOUBLE);
             check(&call, (dwf_solve_params){.tolerance = mode == DWF_SOLVE_SINGLE ? 1e-4 : 1e-10,
