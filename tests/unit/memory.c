@@ -54,7 +54,7 @@ void watched_free(void *memory)
 
 static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_precision mode)
 {
-    enum { SHIFTS = 5, LS = 7 };
+    enum { SHIFTS = 5, LS = 15 };
     const int dims[] = {4, 4, 4, 8}, entries[] = {[DWF_SYSTEM_M] = SYSTEM_M,
                                                   [DWF_SYSTEM_SCHUR] = SYSTEM_SCHUR,
                                                   [DWF_SYSTEM_NORMAL] = SYSTEM_NORMAL,
