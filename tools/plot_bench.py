@@ -113,7 +113,10 @@ def plot_scaling(figure: Any, sweep: Record) -> None:
                         color=drawn.get_color(), label=None if name else "in proportion")
     counts = [result[count] for result in results]
     count_axis(curves, counts, count)
-    curves.set(ylabel=unit, **({"yscale": "log"} if max(counts) > 8 else {"ylim": (0, None)}))
+    if max(counts) > 8:
+        curves.set(ylabel=unit, yscale="log")
+    else:
+        curves.set(ylabel=unit, ylim=(0, None))
     curves.legend()
     labels = [f"{result[count]}: {describe(result, ['ranks', *others])}" for result in results]
     draw_breakdown(shares, results, labels)
