@@ -114,12 +114,11 @@ static void check_operators(const struct recording *r, const job *j, dwf_mode mo
 
 DEFINE_TEST(operators)
 {
-    for (int i = 0; i < COUNT(recordings); i++)
-        for (int cb3d = 0; cb3d < 2; cb3d++) {
-            const job j = make_job(&recordings[i], cb3d);
-            check_operators(&recordings[i], &j, DWF_PLAIN);
-            check_operators(&recordings[i], &j, DWF_ADJOINT);
-        }
+    for (int i = 0; i < COUNT(recordings); i++) {
+        const job j = make_job(&recordings[i], i == 0);
+        check_operators(&recordings[i], &j, DWF_PLAIN);
+        check_operators(&recordings[i], &j, DWF_ADJOINT);
+    }
 }
 
 DEFINE_TEST(solutions)

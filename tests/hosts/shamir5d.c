@@ -236,6 +236,22 @@ DEFINE_TEST(unit_diagonal_scales_each_row)
                  tolerance_of(DWF_DOUBLE));
 }
 
+DEFINE_TEST(unit_diagonal_leaves_propagators_alone)
+{
+    ref_operator problem = make_problem(small_dims, general_action(6));
+    ref_field propagators[2];
+    for (int scaled = 0; scaled < 2; scaled++) {
+        problem.action.unit_diagonal = scaled;
+        const rig *r = rig_on_ranks(&problem, DWF_ISA_DEFAULT);
+        dwf_fermion *eta = load(r->lattice, ref_fermion(small_dims, 1, 3), DWF_DOUBLE, DWF_WHOLE);
+        dwf_fermion *q = make_output_like(eta);
+        assert_ok(
+            dwf_solve_physical(r->op, q, NULL, eta, &(dwf_solve_params){.tolerance = 1e-12}, NULL));
+        propagators[scaled] = fetch(q);
+    }
+    assert_close(propagators[1], propagators[0], 1e-9);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {TEST(matrices_equal_their_formulas),
@@ -243,6 +259,7 @@ int main(int argc, char **argv)
                                        TEST(each_shift_meets_its_tolerance),
                                        TEST(layouts_reach_one_parity_of_a_whole_array),
                                        TEST(what_has_no_5d_checkerboard_is_refused),
-                                       TEST(unit_diagonal_scales_each_row)};
+                                       TEST(unit_diagonal_scales_each_row),
+                                       TEST(unit_diagonal_leaves_propagators_alone)};
     return RUN_TESTS(tests, argc, argv);
 }
