@@ -7,7 +7,7 @@
 
 #include "dwf/operator.h"
 
-enum { DWF_MAX_SHIFTS = 128 };
+enum { DWF_MAX_SHIFTS = 128, DWF_MAX_RESTART = 128 };
 
 typedef enum dwf_solve_precision {
     DWF_SOLVE_MIXED, /* iterates in the least precision that works; the result is as in double */
@@ -20,6 +20,17 @@ typedef enum dwf_stopping_rule {
     DWF_RULE_GLOBAL,     /* |r| / |b| */
     DWF_RULE_TIME_SLICES /* that, and |r(t)| / |x(t)| on every time slice; not with shifts */
 } dwf_stopping_rule;
+
+/* docs/solvers.md compares them. One that needs what the operator lacks is refused. */
+typedef enum dwf_method {
+    DWF_METHOD_DEFAULT, /* the fastest that is sure to converge; GCR if there is no adjoint */
+    DWF_METHOD_CG,      /* needs a positive operator, or `normal_equations` */
+    DWF_METHOD_CGNE,    /* needs the adjoint */
+    DWF_METHOD_CGNR,    /* likewise */
+    DWF_METHOD_BICGSTAB,
+    DWF_METHOD_CR, /* needs a Hermitian operator, or `normal_equations` */
+    DWF_METHOD_GCR
+} dwf_method;
 
 typedef struct dwf_progress {
     int64_t iteration; /* 0 when all is set up, just before the first */
@@ -40,7 +51,11 @@ typedef struct dwf_solve_params {
     dwf_stopping_rule rule;
     dwf_monitor monitor;
     void *monitor_user;
-    uint64_t reserved[8];
+    dwf_method method;      /* with shifts, only CG */
+    int restart;            /* the directions that GCR keeps, up to DWF_MAX_RESTART; 0: 16 */
+    bool normal_equations;  /* unless A is positive, the method runs on A A^+ y = b, x = A^+ y */
+    bool no_preconditioner; /* iterate on whole fields, and not on the odd sites' Schur system */
+    uint64_t reserved[6];
 } dwf_solve_params;
 
 typedef struct dwf_solve_stats {
@@ -89,10 +104,17 @@ typedef struct dwf_user_operator {
     void *user;
     bool positive;   /* A is Hermitian and positive definite: DWF_ADJOINT is never asked for */
     bool has_single; /* `apply` takes single-precision fields too; if not, solves are in double */
-    uint64_t reserved[8];
+    bool hermitian;  /* but perhaps indefinite: DWF_ADJOINT is never asked for */
+    bool no_adjoint; /* `apply` cannot do DWF_ADJOINT */
+    /* Optional: it gives a solve on whole fields the Schur preconditioner. A = D + F, where D keeps
+     * the parity and F changes it. `block` is DWF_DIAG, DWF_DIAG_INVERSE or DWF_OFFDIAG, for D,
+     * D^-1 or F, and the fields have one parity each. */
+    dwf_status (*apply_block)(dwf_matrix block, dwf_mode mode, dwf_fermion *out,
+                              const dwf_fermion *in, void *user);
+    uint64_t reserved[7];
 } dwf_user_operator;
 
-/* A x = b: by CG if A is positive, and otherwise by CG on the normal equations. */
+/* A x = b. */
 DWF_API dwf_status dwf_solve_user(const dwf_user_operator *op, dwf_fermion *x, const dwf_fermion *b,
                                   const dwf_solve_params *params, dwf_solve_stats *stats);
 

@@ -32,4 +32,10 @@ DWF_API dwf_status dwf_twisted_set_action(dwf_twisted *op, const dwf_twisted_act
 DWF_API dwf_status dwf_twisted_apply(dwf_twisted *op, dwf_matrix matrix, dwf_mode mode,
                                      dwf_fermion *out, const dwf_fermion *in);
 
+/* T x = b on whole fields, or DWF_SCHUR_ASYM x = b on fields of one parity, with the contract of
+ * solver.h for each column apart. `stats` has Ls entries, each with its own status and residuals.
+ * Returns DWF_OK if all of them have it. The monitor sees the worst column's residual. */
+DWF_API dwf_status dwf_twisted_solve(dwf_twisted *op, dwf_fermion *x, const dwf_fermion *b,
+                                     const dwf_solve_params *params, dwf_solve_stats *stats);
+
 #endif

@@ -118,6 +118,15 @@ void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf
     dwf_sweep_hop(sweep, out, in, (const char *[]){even, even + links_bytes(in) / 2}, is_adjoint);
 }
 
+dwf_fermion *dwf_hop_open_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint,
+                                const dwf_fermion *like, const dwf_fermion *in)
+{
+    dwf_sweep_begin(sweep, like);
+    dwf_fermion *hopped = dwf_sweep_temporary(sweep, in);
+    dwf_hop_in_sweep(hop, sweep, is_adjoint, hopped, in);
+    return hopped;
+}
+
 dwf_status dwf_hop_apply(dwf_hop *hop, dwf_mode mode, dwf_fermion *out, const dwf_fermion *in)
 {
     DWF_REQUIRE(hop, "the hop is NULL");

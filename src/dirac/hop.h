@@ -32,6 +32,10 @@ int64_t dwf_hop_bytes(const dwf_fermion *like);
 void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf_fermion *out,
                       const dwf_fermion *in);
 
+/* Begins a sweep on the sites of `like` with that hop, into a temporary, which it returns. */
+dwf_fermion *dwf_hop_open_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint,
+                                const dwf_fermion *like, const dwf_fermion *in);
+
 /* Sets `links`, which are [parity][slot][leg], from the gauge field. Collective. */
 dwf_status dwf_links_derive(char *links, const dwf_fermion *like, const dwf_gauge *gauge,
                             const dwf_boundary *boundary);

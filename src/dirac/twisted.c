@@ -123,16 +123,6 @@ static void release(dwf_linear *linear)
     self->between_hops = NULL;
 }
 
-/* Opens a sweep on the sites of `like`, and returns H in there. */
-static dwf_fermion *open_hop(const dwf_twisted *op, dwf_sweep *sweep, bool is_adjoint,
-                             const dwf_fermion *like, const dwf_fermion *in)
-{
-    dwf_sweep_begin(sweep, like);
-    dwf_fermion *hopped = dwf_sweep_temporary(sweep, in);
-    dwf_hop_in_sweep(op->hop, sweep, is_adjoint, hopped, in);
-    return hopped;
-}
-
 /* Sets between_hops = -4 kappa^2 A^-1 H in. */
 static dwf_status run_first_hop(const dwf_twisted_schur *self, bool is_adjoint,
                                 const dwf_fermion *in)
@@ -140,7 +130,8 @@ static dwf_status run_first_hop(const dwf_twisted_schur *self, bool is_adjoint,
     const double kappa = self->op->action.kappa;
     dwf_fermion_relabel(self->between_hops, !in->parity);
     dwf_sweep sweep;
-    const dwf_fermion *hopped = open_hop(self->op, &sweep, is_adjoint, self->between_hops, in);
+    const dwf_fermion *hopped =
+        dwf_hop_open_sweep(self->op->hop, &sweep, is_adjoint, self->between_hops, in);
     dwf_twist_in_sweep(&sweep, self->between_hops,
                        -4 * kappa * kappa / dwf_twisted_diagonal(self->op, is_adjoint), hopped,
                        NULL);
@@ -153,7 +144,7 @@ static dwf_status apply(dwf_linear *linear, bool is_adjoint, const dwf_fermion *
     (void)was_anticipated;
     const dwf_twisted_schur *self = (dwf_twisted_schur *)linear;
     DWF_TRY(run_first_hop(self, is_adjoint, in));
-    dwf_fermion *sum = open_hop(self->op, last, is_adjoint, in, self->between_hops);
+    dwf_fermion *sum = dwf_hop_open_sweep(self->op->hop, last, is_adjoint, in, self->between_hops);
     dwf_twist_in_sweep(last, sum, dwf_twisted_diagonal(self->op, is_adjoint), in, sum);
     *result = *DWF_TERMS({1, sum});
     return DWF_OK;
@@ -176,11 +167,12 @@ static dwf_status run_matrix(dwf_twisted *op, dwf_matrix matrix, bool is_adjoint
         dwf_twisted_schur *schur = &op->workspaces[in->precision];
         DWF_TRY(prepare(&schur->linear, in));
         DWF_TRY(run_first_hop(schur, is_adjoint, in));
-        const dwf_fermion *hopped = open_hop(op, &sweep, is_adjoint, out, schur->between_hops);
+        const dwf_fermion *hopped =
+            dwf_hop_open_sweep(op->hop, &sweep, is_adjoint, out, schur->between_hops);
         dwf_twist_in_sweep(&sweep, out, a, in, hopped);
     } else {
         DWF_TRY(dwf_hop_prepare(op->hop, in));
-        dwf_fermion *hopped = open_hop(op, &sweep, is_adjoint, out, in);
+        dwf_fermion *hopped = dwf_hop_open_sweep(op->hop, &sweep, is_adjoint, out, in);
         dwf_sweep_combine(&sweep, matrix == DWF_M ? hopped : out,
                           DWF_TERMS({2 * op->action.kappa, hopped}));
         if (matrix == DWF_M)
@@ -203,9 +195,8 @@ dwf_status dwf_twisted_apply(dwf_twisted *op, dwf_matrix matrix, dwf_mode mode, 
                              const dwf_fermion *in)
 {
     DWF_TRY(dwf_twisted_check_field(op, in));
-    DWF_REQUIRE(
-        matrix != DWF_DMINUS && matrix != DWF_SCHUR_LEFT && matrix != DWF_SCHUR_RIGHT,
-        "the twisted-mass operator has no DWF_DMINUS, and no Schur form but DWF_SCHUR_ASYM");
+    DWF_REQUIRE(matrix != DWF_DMINUS && matrix != DWF_B_INVERSE && matrix <= DWF_SCHUR_ASYM,
+                "the twisted-mass operator has no B, and no Schur form but DWF_SCHUR_ASYM");
     DWF_TRY(dwf_matrix_check(matrix, mode, out, in));
     pthread_mutex_lock(&op->lock);
     const dwf_status status = mode == DWF_NORMAL

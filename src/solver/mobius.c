@@ -25,9 +25,7 @@ static const dwf_fermion *lift_to_x(const dwf_problem *problem, dwf_sweep *sweep
 static dwf_fermion *source_less_hop(const mobius_problem *self, dwf_sweep *sweep,
                                     const dwf_fermion *like, const dwf_fermion *in)
 {
-    dwf_sweep_begin(sweep, like);
-    dwf_fermion *rest = dwf_sweep_temporary(sweep, in);
-    dwf_hop_in_sweep(self->posed.op->hop, sweep, false, rest, in);
+    dwf_fermion *rest = dwf_hop_open_sweep(self->posed.op->hop, sweep, false, like, in);
     const dwf_fermion *b = dwf_sweep_in_precision(sweep, self->problem.b, DWF_DOUBLE);
     dwf_sweep_combine(sweep, rest, DWF_TERMS({1, b}, {-1, rest}));
     return rest;
@@ -92,14 +90,24 @@ static dwf_status pose(mobius_problem *self, dwf_operator *op, dwf_matrix matrix
     return DWF_OK;
 }
 
+static dwf_status apply_m(dwf_mode mode, dwf_fermion *out, const dwf_fermion *in, void *op)
+{
+    return dwf_operator_apply(op, DWF_M, mode, out, in);
+}
+
 static dwf_status solve(dwf_status checked, dwf_operator *op, dwf_matrix matrix,
                         dwf_equation equation, dwf_fermion *x, const dwf_fermion *b,
                         const dwf_solve_params *params, dwf_solve_stats *stats)
 {
     mobius_problem self;
     const dwf_status status = checked ? checked : pose(&self, op, matrix, equation, x, b);
-    return status ? dwf_solve_refused(b, status, stats, 1)
-                  : dwf_solve_problem(&self.problem, params, stats);
+    if (status != DWF_OK)
+        return dwf_solve_refused(b, status, stats, 1);
+    if (matrix == DWF_M && params && params->no_preconditioner)
+        return dwf_solve_user(
+            &(dwf_user_operator){.apply = apply_m, .user = op, .has_single = true}, x, b, params,
+            stats);
+    return dwf_solve_problem(&self.problem, params, stats);
 }
 
 dwf_status dwf_solve(dwf_operator *op, dwf_fermion *x, const dwf_fermion *b,
@@ -129,7 +137,7 @@ dwf_status dwf_solve_shifted(dwf_operator *op, dwf_matrix form, const dwf_shift 
     mobius_problem self;
     dwf_status status = dwf_operator_check_form(op, form);
     status = status ? status : pose(&self, op, form, DWF_EQUATION_NORMAL, NULL, b);
-    return status ? dwf_solve_refused(b, status, stats, count)
+    return status ? dwf_solve_refused(b, status, stats, dwf_shift_stats_count(count))
                   : dwf_solve_shifts(self.problem, shifts, count, params, stats);
 }
 
@@ -178,21 +186,27 @@ dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermi
     return status;
 }
 
-/* While iterating in that precision. A Schur form keeps two fields, or one if it is balanced. */
-static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system, bool has_riders,
+/* While iterating in that precision. A Schur form keeps two fields, or one if it is balanced. M
+ * itself keeps less than two whole ones. */
+static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
+                                  const dwf_solve_params *params, bool has_riders,
                                   dwf_precision precision)
 {
     const dwf_lattice *lattice = op->hop->gauge->lattice;
-    const dwf_fermion wide = dwf_fermion_shape(lattice, op->action.ls, DWF_DOUBLE, DWF_ODD);
-    const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
     const bool is_normal = system == DWF_SYSTEM_NORMAL || system == DWF_SYSTEM_SHIFTED;
     const bool is_m = system == DWF_SYSTEM_M || system == DWF_SYSTEM_PHYSICAL;
-    const int kept = is_m && dwf_operator_best_form(op) == DWF_SCHUR_BALANCED ? 1 : 2;
-    const bool shares_form = precision == DWF_DOUBLE && system != DWF_SYSTEM_SCHUR;
-    return dwf_solver_bytes(is_normal ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, has_riders,
-                            &like) +
-           kept * (dwf_fermion_describe(&wide).bytes +
-                   (shares_form ? 0 : dwf_fermion_describe(&like).bytes));
+    const dwf_parity parity = is_m && params->no_preconditioner ? DWF_WHOLE : DWF_ODD;
+    const dwf_fermion wide = dwf_fermion_shape(lattice, op->action.ls, DWF_DOUBLE, parity);
+    const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, parity);
+    const int best_keeps = dwf_operator_best_form(op) == DWF_SCHUR_BALANCED ? 1 : 2;
+    const int kept = is_m && parity == DWF_ODD ? best_keeps : 2;
+    /* In double precision only DWF_SCHUR_ASYM x = b iterates on another form than it measures. */
+    const int iterated = precision != DWF_DOUBLE      ? kept
+                         : system == DWF_SYSTEM_SCHUR ? best_keeps
+                                                      : 0;
+    return dwf_solver_bytes(is_normal ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, params,
+                            has_riders, &like) +
+           kept * dwf_fermion_describe(&wide).bytes + iterated * dwf_fermion_describe(&like).bytes;
 }
 
 dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shifts,
@@ -214,7 +228,7 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
     for (dwf_precision precision = DWF_DOUBLE; precision <= least; precision++) {
         const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
         const int riders = system == DWF_SYSTEM_SHIFTED && precision == least ? shifts - 1 : 0;
-        const int64_t now = bytes_iterating_in(op, system, riders > 0, precision) +
+        const int64_t now = bytes_iterating_in(op, system, &resolved, riders > 0, precision) +
                             dwf_riders_bytes(riders, fields, &like);
         links += dwf_hop_bytes(&like);
         if (now > most && (precision == least || resolved.precision == DWF_SOLVE_MIXED))

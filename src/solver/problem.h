@@ -13,7 +13,9 @@ struct dwf_problem {
     const dwf_fermion *b;
     dwf_equation equation;
     double shift;
-    dwf_parity parity; /* of the iterated sites */
+    dwf_parity parity;                /* of the iterated sites */
+    bool by_column;                   /* each slice is a system of its own */
+    bool is_hermitian, lacks_adjoint; /* the operator of a general equation */
 
     dwf_linear *posed;  /* in double precision */
     dwf_linear *sloppy; /* iterated on in less than double precision */
@@ -28,6 +30,11 @@ struct dwf_problem {
     dwf_status (*measure)(const dwf_problem *self, const dwf_fermion *iterate, bool rounds,
                           dwf_meter *meter);
 };
+
+static inline int dwf_problem_columns(const dwf_problem *self)
+{
+    return self->by_column ? self->b->format.ls : 1;
+}
 
 /* The `measure` of a problem that is `equation` on `posed`. */
 dwf_status dwf_problem_measure_posed(const dwf_problem *self, const dwf_fermion *iterate,

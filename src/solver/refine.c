@@ -1,14 +1,18 @@
 #include "solver/refine.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #include "core/memory.h"
 #include "core/status.h"
+#include "solver/best.h"
 
 /* Smoothing costs a field, and only the iterates within this factor of the last one count. */
 static const double smoothing_range = 30;
 enum { SMOOTHED_ITERATIONS_BEFORE_LIMIT = 64, LEAST_PATIENCE = 2000 };
+
+/* A method that can fail is given less time, and its residual may rise only so far. */
+enum { LEAST_PATIENCE_WITH_FAILURE = 100 };
+static const double most_rise = 1e5;
 
 static const double fall_in_16_bits = 0.1;
 
@@ -19,14 +23,14 @@ typedef struct course {
     dwf_goal goal;
     bool rounds; /* x to single precision */
 
-    dwf_reading last, best;
-    bool x_is_best;
+    dwf_reading last;
+    dwf_best best;
     int64_t iterations, last_progress;
     double lowest_estimate;
 
-    double unit;          /* of CG's residual */
-    double driving;       /* the true residual that CG was given */
-    double margin;        /* on the tolerance, for the gap between CG's residual and the true one */
+    double unit;          /* of the search's residual */
+    double driving;       /* the true residual that the search was given */
+    double margin;        /* on the tolerance, for the gap between the two */
     bool restarts;        /* the next cycle */
     bool saw_gap;         /* so check again soon */
     bool only_bad_slices; /* rounding errors on the good ones would drown them */
@@ -41,21 +45,21 @@ static dwf_fermion iterated_shape(const dwf_problem *problem, dwf_precision prec
 static dwf_status iterate_in(dwf_solver *solver, const dwf_problem *problem,
                              dwf_precision precision)
 {
-    dwf_cg_destroy(&solver->cg);
+    dwf_search_destroy(&solver->search);
     problem->sloppy->release(problem->sloppy);
     const dwf_fermion like = iterated_shape(problem, precision);
-    return dwf_cg_create(&solver->cg, precision == DWF_DOUBLE ? problem->exact : problem->sloppy,
-                         problem->equation, solver->riders.count > 0, &like);
+    return dwf_search_create(&solver->search,
+                             precision == DWF_DOUBLE ? problem->exact : problem->sloppy, problem,
+                             &solver->params, solver->riders.count > 0, &like);
 }
 
-/* Riders' residuals are never replaced, so they need more than 16 bits. */
 dwf_precision dwf_solver_first_precision(const dwf_solve_params *params, const dwf_lattice *lattice,
-                                         bool has_riders)
+                                         bool needs_single)
 {
     if (params->precision == DWF_SOLVE_DOUBLE)
         return DWF_DOUBLE;
-    return params->precision == DWF_SOLVE_SINGLE || has_riders ? DWF_SINGLE
-                                                               : dwf_least_precision(lattice);
+    return params->precision == DWF_SOLVE_SINGLE || needs_single ? DWF_SINGLE
+                                                                 : dwf_least_precision(lattice);
 }
 
 dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
@@ -69,29 +73,31 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
                            params->monitor ? dwf_allocated(solver->history) : DWF_OK));
     DWF_TRY(problem->posed->prepare(problem->posed, &wide));
     DWF_TRY(dwf_fermion_create_like(&solver->iterate, &wide));
-    DWF_TRY(dwf_meter_create(&solver->meter, &wide, params->rule == DWF_RULE_TIME_SLICES));
-    const dwf_precision first =
-        dwf_solver_first_precision(params, wide.lattice, solver->riders.count > 0);
+    DWF_TRY(dwf_meter_create(&solver->meter, &wide, dwf_problem_columns(problem),
+                             params->rule == DWF_RULE_TIME_SLICES));
+    const dwf_precision first = dwf_solver_first_precision(
+        params, wide.lattice, solver->riders.count > 0 || dwf_search_method(params, problem));
     const dwf_precision least = problem->sloppy->least_precision;
     DWF_TRY(iterate_in(solver, problem, first < least ? first : least));
-    return dwf_riders_create(&solver->riders, &solver->cg);
+    return dwf_riders_create(&solver->riders, &solver->search.cg);
 }
 
 void dwf_solver_destroy(dwf_solver *solver)
 {
     dwf_riders_destroy(&solver->riders);
-    dwf_cg_destroy(&solver->cg);
+    dwf_search_destroy(&solver->search);
     dwf_meter_destroy(&solver->meter);
     dwf_fermion_destroy(solver->iterate);
     dwf_free(solver->history);
 }
 
-int64_t dwf_solver_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *like)
+int64_t dwf_solver_bytes(dwf_equation equation, const dwf_solve_params *params, bool has_riders,
+                         const dwf_fermion *like)
 {
     const dwf_fermion wide =
         dwf_fermion_shape(like->lattice, like->format.ls, DWF_DOUBLE, like->parity);
     return dwf_fermion_describe(&wide).bytes + dwf_meter_bytes(&wide) +
-           dwf_cg_bytes(equation, has_riders, like);
+           dwf_search_bytes(equation, params, has_riders, like);
 }
 
 static void tell_monitor(dwf_solver *solver, double estimate)
@@ -103,19 +109,6 @@ static void tell_monitor(dwf_solver *solver, double estimate)
     solver->wants_stop |= solver->params.monitor(&progress, solver->params.monitor_user);
 }
 
-static bool is_met(const course *self, const dwf_reading *reading)
-{
-    return reading->residual <= self->goal.tolerance && reading->slice <= self->goal.tolerance;
-}
-
-static bool is_better(const course *self, const dwf_reading *new, const dwf_reading *old)
-{
-    if (self->solver->meter.by_slice && new->residual <= self->goal.tolerance &&
-        old->residual <= self->goal.tolerance)
-        return new->slice < old->slice;
-    return new->residual < old->residual || (isfinite(new->residual) && !isfinite(old->residual));
-}
-
 /* Takes the true residual of the iterate, and copies it to x if it is the best so far. */
 static dwf_status measure(course *self)
 {
@@ -123,11 +116,7 @@ static dwf_status measure(course *self)
     dwf_solver *solver = self->solver;
     DWF_TRY(problem->measure(problem, solver->iterate, self->rounds, &solver->meter));
     DWF_TRY(dwf_meter_read(&solver->meter, &self->last));
-    self->x_is_best = is_better(self, &self->last, &self->best);
-    if (!self->x_is_best)
-        return DWF_OK;
-    self->best = self->last;
-    return dwf_fermion_copy(dwf_fermion_part(problem->x, problem->parity), solver->iterate);
+    return dwf_best_update(&self->best, solver->iterate);
 }
 
 static dwf_status start_from_x(course *self)
@@ -136,27 +125,26 @@ static dwf_status start_from_x(course *self)
     dwf_sweep_begin(&sweep, self->solver->iterate);
     dwf_sweep_copy(&sweep, self->solver->iterate,
                    dwf_rounded_in_sweep(&sweep, self->problem->x, self->rounds));
+    dwf_meter_clear_idle_columns(&self->solver->meter, &sweep, self->solver->iterate);
     DWF_TRY(dwf_sweep_run(&sweep));
-    self->best = (dwf_reading){NAN, NAN};
+    dwf_best_reset(&self->best, NAN);
     return measure(self);
 }
 
-/* Moves the iterate by CG's correction and `lags` times the smoothed iterate's lag. */
+/* Moves the iterate by the search's correction and `lags` times the smoothed iterate's lag. */
 static dwf_status correct(course *self, double lags)
 {
     const dwf_problem *problem = self->problem;
     dwf_solver *solver = self->solver;
-    DWF_TRY(dwf_backlog_clear(&solver->cg.backlog));
-    dwf_terms terms = dwf_cg_take_correction(&solver->cg, lags);
+    dwf_terms terms;
+    DWF_TRY(dwf_search_take_correction(&solver->search, lags, &terms));
     dwf_sweep sweep;
     dwf_sweep_begin(&sweep, solver->iterate);
     for (int k = 0; k < terms.count; k++) {
         const dwf_fermion *wide = dwf_sweep_in_precision(&sweep, terms.term[k].field, DWF_DOUBLE);
         terms.term[k].field = problem->lift ? problem->lift(problem, &sweep, wide) : wide;
     }
-    dwf_terms_scale(&terms, self->unit * solver->meter.source_norm / solver->meter.scale);
-    dwf_terms_add(&terms, 1, solver->iterate);
-    dwf_sweep_combine(&sweep, solver->iterate, &terms);
+    dwf_meter_add_relative(&solver->meter, &sweep, solver->iterate, self->unit, terms);
     if (self->rounds)
         dwf_sweep_copy(&sweep, solver->iterate,
                        dwf_rounded_in_sweep(&sweep, solver->iterate, true));
@@ -164,7 +152,7 @@ static dwf_status correct(course *self, double lags)
     return measure(self);
 }
 
-/* Hands CG the last true residual, scaled to about 1 so that single precision has room. */
+/* Hands the search the last true residual, scaled to about 1 so that single precision has room. */
 static dwf_status load_residual(course *self)
 {
     dwf_solver *solver = self->solver;
@@ -174,12 +162,12 @@ static dwf_status load_residual(course *self)
     const double old_unit = self->unit, norm = self->driving * solver->meter.source_norm;
     const double factor = norm > 0 ? ldexp(1, -ilogb(norm)) : 1;
     self->unit = 1 / (factor * solver->meter.source_norm);
-    solver->cg.shift = self->problem->shift;
-    return dwf_cg_set_residual(&solver->cg, solver->meter.residual, factor,
-                               self->restarts ? 0 : old_unit / self->unit);
+    return dwf_search_set_residual(&solver->search, solver->meter.residual, factor,
+                                   self->restarts ? 0 : old_unit / self->unit,
+                                   self->problem->shift);
 }
 
-/* Where CG's residual should meet the goal. */
+/* Where the search's residual should meet the goal. */
 static double target_of(const course *self)
 {
     if (self->last.residual > self->goal.tolerance || self->last.slice <= self->goal.tolerance)
@@ -187,15 +175,15 @@ static double target_of(const course *self)
     return self->driving * fmax(1e-3, 0.5 * self->goal.tolerance / self->last.slice);
 }
 
-/* How far CG's residual may fall from its peak before the true one takes its place. */
+/* How far that residual may fall from its peak before the true one takes its place. */
 static double trusted_fall(const course *self)
 {
     const dwf_solver *solver = self->solver;
     if (self->saw_gap && !self->only_bad_slices)
         return 0.1;
-    if (solver->cg.r->precision == DWF_DOUBLE)
+    if (solver->search.precision == DWF_DOUBLE)
         return 1e-12;
-    if (solver->cg.r->precision == DWF_FIXED)
+    if (solver->search.precision == DWF_FIXED)
         return fall_in_16_bits;
     return solver->params.precision == DWF_SOLVE_SINGLE ? 1e-5 : 1e-2;
 }
@@ -206,30 +194,50 @@ static double rounding_floor(const course *self)
     return self->only_bad_slices ? 0 : self->rounds ? 3e-8 : 1e-16;
 }
 
+static bool is_above_rounding(const course *self, double residual)
+{
+    return residual > 1e3 * rounding_floor(self);
+}
+
+static double estimate(const course *self, bool smoothed)
+{
+    return dwf_search_residual(&self->solver->search, smoothed) * self->unit;
+}
+
+static bool can_fail(const course *self)
+{
+    const dwf_krylov_method *method = self->solver->search.krylov.method;
+    return method && method->can_fail;
+}
+
+static bool makes_progress(course *self, double now)
+{
+    if (now < 0.9 * self->lowest_estimate) {
+        self->lowest_estimate = now;
+        self->last_progress = self->iterations;
+    }
+    if (!can_fail(self))
+        return self->iterations <= 3 * self->last_progress + LEAST_PATIENCE;
+    return self->iterations <= 2 * self->last_progress + LEAST_PATIENCE_WITH_FAILURE &&
+           now < most_rise * self->driving;
+}
+
 static dwf_status step(course *self, double target)
 {
     dwf_solver *solver = self->solver;
-    dwf_cg *cg = &solver->cg;
     if (self->iterations >= self->goal.iterations || solver->iterations >= DWF_MOST_ITERATIONS)
         return DWF_LIMIT_REACHED;
     /* Of a general system, only the smoothed iterates have falling residuals. */
-    if (sqrt(cg->rr) * self->unit < smoothing_range * target ||
-        (cg->equation == DWF_EQUATION_GENERAL &&
-         self->goal.iterations - self->iterations <= SMOOTHED_ITERATIONS_BEFORE_LIMIT))
-        dwf_cg_start_smoothing(cg);
-    DWF_TRY(dwf_cg_step(cg, solver->wants_stop));
-    dwf_riders_follow(&solver->riders, cg, self->unit);
-    if (cg->backlog.count == cg->backlog.capacity)
-        DWF_TRY(dwf_backlog_clear(&cg->backlog));
+    const bool smooths =
+        estimate(self, false) < smoothing_range * target ||
+        (self->problem->equation == DWF_EQUATION_GENERAL &&
+         self->goal.iterations - self->iterations <= SMOOTHED_ITERATIONS_BEFORE_LIMIT);
+    DWF_TRY(dwf_search_step(&solver->search, &solver->riders,
+                            (dwf_step_request){self->unit, target, smooths, solver->wants_stop}));
     self->iterations++;
     solver->iterations++;
-    const double estimate = sqrt(dwf_cg_smoothed_rr(cg)) * self->unit;
-    tell_monitor(solver, estimate);
-    if (estimate < 0.9 * self->lowest_estimate) {
-        self->lowest_estimate = estimate;
-        self->last_progress = self->iterations;
-    }
-    return self->iterations > 3 * self->last_progress + LEAST_PATIENCE ? DWF_STALLED : DWF_OK;
+    tell_monitor(solver, estimate(self, true));
+    return makes_progress(self, estimate(self, true)) ? DWF_OK : DWF_STALLED;
 }
 
 /* Iterates until it is time for a true residual. `at_target` says that the goal should be met. */
@@ -240,30 +248,29 @@ static dwf_status run_cycle(course *self, bool *at_target)
     const double lowest = fmin(rounding_floor(self), 0.1 * self->driving);
     for (double peak = self->driving;;) {
         DWF_TRY(step(self, target));
-        const double estimate = sqrt(solver->cg.rr) * self->unit;
-        peak = fmax(peak, estimate);
-        *at_target = solver->riders.active == 0 &&
-                     sqrt(dwf_cg_smoothed_rr(&solver->cg)) * self->unit <= target;
-        if (*at_target || estimate <= fmax(fall * peak, lowest))
+        const double now = estimate(self, false);
+        peak = fmax(peak, now);
+        *at_target = solver->riders.active == 0 && estimate(self, true) <= target;
+        if (*at_target || now <= fmax(fall * peak, lowest))
             return DWF_OK;
     }
 }
 
 static dwf_status finish_riders(dwf_solver *solver)
 {
-    return dwf_riders_finish(&solver->riders, &solver->cg,
+    return dwf_riders_finish(&solver->riders, &solver->search.cg,
                              solver->meter.source_norm / solver->meter.scale);
 }
 
-/* After a cycle that broke down, or whose true residual stayed above CG's: starts afresh, in more
- * precision if that may help. Returns `failure` once a fresh start has brought nothing. */
+/* After a cycle that broke down, or whose true residual stayed above the search's: starts afresh,
+ * in more precision if that may help. Returns `failure` once a fresh start has brought nothing. */
 static dwf_status recover(course *self, dwf_status failure, double driving_now)
 {
     dwf_solver *solver = self->solver;
     const bool was_in_vain = self->restarts && !(driving_now < 0.5 * self->driving);
     const bool may_widen = solver->params.precision == DWF_SOLVE_MIXED &&
-                           solver->cg.r->precision != DWF_DOUBLE &&
-                           driving_now > 1e3 * rounding_floor(self);
+                           solver->search.precision != DWF_DOUBLE &&
+                           is_above_rounding(self, driving_now);
     DWF_TRY(finish_riders(solver));
     self->restarts = self->saw_gap = true;
     if (solver->meter.by_slice && !self->only_bad_slices &&
@@ -271,7 +278,7 @@ static dwf_status recover(course *self, dwf_status failure, double driving_now)
         self->only_bad_slices = true;
         return DWF_OK;
     }
-    if (may_widen && solver->cg.r->precision == DWF_FIXED)
+    if (may_widen && solver->search.precision == DWF_FIXED)
         return iterate_in(solver, self->problem, DWF_SINGLE);
     if (!was_in_vain)
         return DWF_OK;
@@ -294,13 +301,13 @@ static dwf_status advance(course *self)
     if (!is_outcome(ended))
         return ended;
     solver->is_stopped = ended == DWF_STOPPED;
-    const bool smoothed = (at_target || ended != DWF_OK) && solver->cg.lag_factor != 0;
-    const double expected =
-        sqrt(smoothed ? dwf_cg_smoothed_rr(&solver->cg) : solver->cg.rr) * self->unit;
+    const bool smoothed =
+        (at_target || ended != DWF_OK) && dwf_search_has_smoothed(&solver->search);
+    const double expected = estimate(self, smoothed);
     DWF_TRY(correct(self, smoothed ? -1 : 0));
     if (ended == DWF_LIMIT_REACHED || ended == DWF_STOPPED || !isfinite(self->last.residual))
         return isfinite(self->last.residual) ? ended : DWF_NOT_FINITE;
-    if (is_met(self, &self->last) && solver->riders.active == 0)
+    if (dwf_best_meets(&self->best, self->last) && solver->riders.active == 0)
         return DWF_OK;
 
     if (at_target && !global_was_met && self->last.residual > self->goal.tolerance)
@@ -308,6 +315,8 @@ static dwf_status advance(course *self)
     if (self->only_bad_slices)
         return recover(self, DWF_STALLED,
                        dwf_meter_drop_good_slices(&solver->meter, self->goal.tolerance / 2));
+    if (ended != DWF_OK && can_fail(self) && !self->best.is_last)
+        DWF_TRY(start_from_x(self));
     if (ended != DWF_OK || self->last.residual > 2 * expected)
         return recover(self, ended != DWF_OK ? ended : DWF_STALLED, self->last.residual);
     self->restarts = self->saw_gap = false;
@@ -323,7 +332,7 @@ static dwf_status converge(course *self)
     if (!isfinite(self->last.residual))
         return DWF_NOT_FINITE;
     self->lowest_estimate = self->last.residual;
-    while (!is_met(self, &self->best) || solver->riders.active > 0) {
+    while (!dwf_best_meets(&self->best, self->best.worst) || solver->riders.active > 0) {
         if (solver->is_stopped)
             return DWF_STOPPED;
         DWF_TRY(load_residual(self));
@@ -335,55 +344,42 @@ static dwf_status converge(course *self)
     return DWF_OK;
 }
 
-static dwf_status report(const course *self, dwf_status status, dwf_solve_stats *stats)
+static dwf_status report(const course *self, dwf_status ended, dwf_solve_stats *stats)
 {
-    status = is_met(self, &self->best) ? DWF_OK : status;
-    *stats =
-        (dwf_solve_stats){.status = status,
-                          .iterations = self->iterations,
-                          .residual = self->best.residual,
-                          .slice_residual = self->solver->meter.by_slice ? self->best.slice : 0};
-    if (status == DWF_NOT_FINITE)
-        return DWF_FAIL(status,
-                        "a number that is not finite turned up after %" PRId64
-                        " iterations: check the source, the guess and the links",
-                        self->iterations);
-    const bool slice_failed = self->best.residual <= self->goal.tolerance;
-    if (status != DWF_OK)
-        dwf_set_message("the solve ended (%s) after %" PRId64
-                        " iterations, with a true residual%s of %.3g for a tolerance of %.3g",
-                        dwf_status_name(status), self->iterations,
-                        slice_failed ? " on its worst time slice" : "",
-                        slice_failed ? self->best.slice : self->best.residual,
-                        self->goal.tolerance);
+    const dwf_status status = dwf_best_report(&self->best, ended, self->iterations, stats);
+    if (status == DWF_STALLED && can_fail(self) &&
+        is_above_rounding(self, self->best.worst.residual))
+        dwf_set_message("%s: %s fails on this operator, so choose another method",
+                        dwf_error_message(), self->solver->search.krylov.method->name);
     return status;
 }
 
 dwf_status dwf_solver_run(dwf_solver *solver, const dwf_problem *problem, dwf_goal goal,
                           dwf_solve_stats *stats)
 {
-    course self = {.solver = solver,
-                   .problem = problem,
-                   .goal = goal,
-                   .rounds = problem->x->precision == DWF_SINGLE ||
-                             solver->params.precision == DWF_SOLVE_SINGLE,
-                   .best = {NAN, NAN},
-                   .margin = 0.99,
-                   .restarts = true};
+    course self = {
+        .solver = solver,
+        .problem = problem,
+        .goal = goal,
+        .rounds =
+            problem->x->precision == DWF_SINGLE || solver->params.precision == DWF_SOLVE_SINGLE,
+        .best = {&solver->meter, goal.tolerance, dwf_fermion_part(problem->x, problem->parity)},
+        .margin = 0.99,
+        .restarts = true};
     DWF_TRY(dwf_meter_set_source(&solver->meter, problem->b));
     const double source_norm = solver->meter.source_norm;
+    dwf_best_reset(&self.best, source_norm == 0 ? 0 : NAN);
     dwf_status status = DWF_NOT_FINITE;
     if (source_norm > 0 && isfinite(source_norm)) {
         status = converge(&self);
     } else if (source_norm == 0 || !goal.use_guess) {
         DWF_TRY(dwf_fermion_zero(problem->x));
-        self.best = source_norm == 0 ? (dwf_reading){0} : self.best;
     }
     if (!is_outcome(status))
         return status;
     DWF_TRY(finish_riders(solver));
     /* Measuring sets x on the sites that are not iterated on, so the best must be measured last. */
-    if (source_norm > 0 && isfinite(self.best.residual) && !self.x_is_best &&
+    if (source_norm > 0 && isfinite(self.best.worst.residual) && !self.best.is_last &&
         problem->x->parity != problem->parity)
         DWF_TRY(start_from_x(&self));
     return report(&self, status, stats);

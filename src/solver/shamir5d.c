@@ -34,6 +34,6 @@ dwf_status dwf_shamir5d_solve_shifted(dwf_operator *op, const dwf_shift *shifts,
 {
     dwf_shamir5d forms[2];
     const dwf_status status = dwf_shamir5d_check(op, b);
-    return status ? dwf_solve_refused(b, status, stats, count)
+    return status ? dwf_solve_refused(b, status, stats, dwf_shift_stats_count(count))
                   : dwf_solve_shifts(pose(forms, op, NULL, b), shifts, count, params, stats);
 }

@@ -25,6 +25,12 @@ dwf_status dwf_solve_params_resolve(dwf_solve_params *params, const dwf_solve_pa
                 (int)params->precision);
     DWF_REQUIRE((unsigned)params->rule <= DWF_RULE_TIME_SLICES, "%d is no dwf_stopping_rule",
                 (int)params->rule);
+    DWF_REQUIRE((unsigned)params->method <= DWF_METHOD_GCR, "%d is no dwf_method",
+                (int)params->method);
+    DWF_REQUIRE(params->restart >= 0 && params->restart <= DWF_MAX_RESTART,
+                "the restart length is %d, but must be from 1 to %d", params->restart,
+                DWF_MAX_RESTART);
+    params->restart = params->restart > 0 ? params->restart : 16;
     params->tolerance = params->tolerance > 0 ? params->tolerance : 1e-8;
     params->max_iterations = params->max_iterations > 0 ? params->max_iterations : INT64_MAX;
     return DWF_OK;
@@ -32,7 +38,7 @@ dwf_status dwf_solve_params_resolve(dwf_solve_params *params, const dwf_solve_pa
 
 static dwf_status without_solution(dwf_status status, dwf_solve_stats *stats, int count)
 {
-    for (int i = 0; stats && count <= DWF_MAX_SHIFTS && i < count; i++)
+    for (int i = 0; stats && i < count; i++)
         stats[i] = (dwf_solve_stats){.status = status, .residual = NAN};
     return status;
 }
@@ -56,11 +62,18 @@ static dwf_status enter(const dwf_solver *solver, const dwf_problem *problem, dw
 {
     dwf_comm *comm = problem->b->lattice->comm;
     DWF_TRY(dwf_comm_agree(comm, checked));
-    enum { PARAMETERS = 6, NUMBERS = PARAMETERS + 2 * DWF_MAX_SHIFTS };
+    enum { PARAMETERS = 10, NUMBERS = PARAMETERS + 2 * DWF_MAX_SHIFTS };
     const dwf_solve_params *params = &solver->params;
-    double first[NUMBERS], mine[NUMBERS] = {params->tolerance, (double)params->max_iterations,
-                                            params->use_guess, params->precision,
-                                            params->rule,      count};
+    double first[NUMBERS], mine[NUMBERS] = {params->tolerance,
+                                            (double)params->max_iterations,
+                                            params->use_guess,
+                                            params->precision,
+                                            params->rule,
+                                            params->method,
+                                            params->restart,
+                                            params->normal_equations,
+                                            params->no_preconditioner,
+                                            count};
     for (int i = 0; i < count; i++) {
         mine[PARAMETERS + 2 * i] = shifts[i].shift;
         mine[PARAMETERS + 2 * i + 1] = shifts[i].tolerance;
@@ -92,18 +105,21 @@ dwf_status dwf_solve_problem(const dwf_problem *problem, const dwf_solve_params 
                              dwf_solve_stats *stats)
 {
     const double start = omp_get_wtime();
-    dwf_solve_stats unwanted;
+    dwf_solve_stats unwanted[DWF_MAX_LS];
     dwf_solver solver = {0};
     dwf_status status = dwf_solve_params_resolve(&solver.params, params);
-    status =
-        enter(&solver, problem, status ? status : check_fields(problem->x, problem->b), NULL, 0);
+    if (status == DWF_OK)
+        status = check_fields(problem->x, problem->b);
+    if (status == DWF_OK)
+        status = dwf_search_check(&solver.params, problem, false);
+    status = enter(&solver, problem, status, NULL, 0);
     if (status == DWF_OK)
         status = dwf_solver_create(&solver, problem);
     const dwf_goal goal = {solver.params.tolerance, solver.params.max_iterations,
                            solver.params.use_guess};
     if (status == DWF_OK)
-        status = dwf_solver_run(&solver, problem, goal, stats ? stats : &unwanted);
-    return leave(&solver, problem, status, stats, 1, start);
+        status = dwf_solver_run(&solver, problem, goal, stats ? stats : unwanted);
+    return leave(&solver, problem, status, stats, dwf_problem_columns(problem), start);
 }
 
 static dwf_status check_shifts(const dwf_shift *shifts, int count, const dwf_fermion *b,
@@ -185,13 +201,15 @@ dwf_status dwf_solve_shifts(dwf_problem problem, const dwf_shift *shifts, int co
     if (status == DWF_OK)
         status = check_shifts(shifts, count, problem.b, &solver.params);
     if (status == DWF_OK)
+        status = dwf_search_check(&solver.params, &problem, true);
+    if (status == DWF_OK)
         status = list_riders(&solver, shifts, count, &leader);
     status = enter(&solver, &problem, status, shifts, count);
     if (status == DWF_OK)
         status = dwf_solver_create(&solver, &problem);
     if (status == DWF_OK)
         status = run_shifts(&solver, &problem, shifts, count, leader, stats ? stats : unwanted);
-    status = leave(&solver, &problem, status, stats, count, start);
+    status = leave(&solver, &problem, status, stats, dwf_shift_stats_count(count), start);
     dwf_free(solver.riders.list);
     return status;
 }

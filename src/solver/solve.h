@@ -13,6 +13,12 @@ dwf_status dwf_solve_params_resolve(dwf_solve_params *params, const dwf_solve_pa
 dwf_status dwf_solve_refused(const dwf_fermion *b, dwf_status status, dwf_solve_stats *stats,
                              int count);
 
+/* The stats that a call with `count` shifts may set: none if there cannot be so many. */
+static inline int dwf_shift_stats_count(int count)
+{
+    return count <= DWF_MAX_SHIFTS ? count : 0;
+}
+
 /* These check the problem's fields against each other, solve, and release its operators. */
 dwf_status dwf_solve_problem(const dwf_problem *problem, const dwf_solve_params *params,
                              dwf_solve_stats *stats);
