@@ -5,7 +5,7 @@ target_include_directories(dwf_common PUBLIC .)
 target_link_libraries(dwf_common PUBLIC dwf::static OpenMP::OpenMP_C m PRIVATE dwf_transports)
 
 # The self-test's cases are compiled in, as strings of escaped bytes.
-set(DWF_BUILTIN_CASES tiny5 open7 shamir8 mobius12 phases16 zmobius10 pion8)
+set(DWF_BUILTIN_CASES tiny5 open7 shamir8 mobius12 phases16 zmobius10 pion8 twisted_mass)
 set(definitions "")
 foreach(name IN LISTS DWF_BUILTIN_CASES)
   set(path ${PROJECT_SOURCE_DIR}/tests/cases/${name}.txt)
@@ -21,6 +21,6 @@ add_executable(dwf_tool ${CMAKE_CURRENT_BINARY_DIR}/builtin_cases.c
   dwf/case_file.c dwf/case_lines.c dwf/case_problem.c dwf/check.c dwf/convert.c dwf/gauge_file.c
   dwf/generate.c dwf/info.c dwf/journal.c dwf/main.c dwf/output_file.c dwf/pion.c
   dwf/pion_summary.c dwf/progress.c dwf/propagator.c dwf/quark.c dwf/quark_options.c dwf/record.c
-  dwf/statistics.c dwf/text_file.c)
+  dwf/solver_options.c dwf/solvers.c dwf/statistics.c dwf/text_file.c)
 set_target_properties(dwf_tool PROPERTIES OUTPUT_NAME dwf)
 target_link_libraries(dwf_tool PRIVATE dwf_common dwf_jansson)

@@ -47,11 +47,14 @@ def draw_residual_mass(axes: Any, record: Record, colour: str, name: str) -> Non
     axes.set(xlabel="t", title="j5q / pion, and the residual mass")
 
 
+def history_points(history: Record) -> tuple[list[int], list[float]]:
+    residuals = numbers(history["residuals"])
+    return [step * history["stride"] for step in range(len(residuals))], residuals
+
+
 def draw_convergence(axes: Any, record: Record, colour: str, name: str) -> None:
     for index, result in enumerate(record.get("files", [record])):
-        history = result["convergence"]
-        iterations = [step * history["stride"] for step in range(len(history["residuals"]))]
-        axes.plot(iterations, numbers(history["residuals"]), color=colour, linewidth=1,
+        axes.plot(*history_points(result["convergence"]), color=colour, linewidth=1,
                   label=None if index else name)
     axes.set(yscale="log", xlabel="iteration", title="residual of each file's slowest solve")
 

@@ -6,7 +6,7 @@ target_link_libraries(dwf_tool_runner PUBLIC dwf_test_support dwf_common dwf_jan
 set_target_properties(dwf_tool_runner PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(name usage case_files cases gauge_files generate physics resume)
+foreach(name usage case_files cases gauge_files generate physics resume solvers)
   dwf_add_test(tool_${name} SOURCES ${name}.c LIBRARIES dwf_tool_runner LABELS tool)
 endforeach()
 

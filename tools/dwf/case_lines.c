@@ -39,8 +39,9 @@ struct line_kind {
 static dwf_solve_params solve_params(const case_problem *problem)
 {
     bool in_double = problem->run->precision == DWF_DOUBLE;
-    return (dwf_solve_params){.tolerance = aimed_residual,
-                              .precision = in_double ? DWF_SOLVE_DOUBLE : DWF_SOLVE_MIXED};
+    dwf_solve_params params = {.tolerance = aimed_residual,
+                               .precision = in_double ? DWF_SOLVE_DOUBLE : DWF_SOLVE_MIXED};
+    return with_solver(params, problem->solver);
 }
 
 static dwf_status copy(const field_map *map)
@@ -84,11 +85,37 @@ static dwf_status solve(const field_map *map)
 static dwf_status solve_shifted(const field_map *map)
 {
     dwf_solve_params params = solve_params(map->problem);
+    params.method = DWF_METHOD_CG; /* no other has shifts */
     dwf_shift shift = {.shift = map->problem->shift, .x = map->out};
     dwf_solve_stats stats;
     dwf_status status =
         dwf_solve_shifted(map->op, DWF_SCHUR_ASYM, &shift, 1, map->in, &params, &stats);
     return forgive_stall(status, &stats, tolerated_residual);
+}
+
+static dwf_status solve_twisted(const field_map *map, dwf_twisted *op)
+{
+    dwf_solve_params params = solve_params(map->problem);
+    dwf_solve_stats stats[DWF_MAX_LS];
+    dwf_status status = dwf_twisted_solve(op, map->out, map->in, &params, stats);
+    for (int s = 0; s < map->problem->action.ls; s++)
+        if (forgive_stall(stats[s].status, &stats[s], tolerated_residual) != DWF_OK)
+            return status;
+    return DWF_OK;
+}
+
+static dwf_status twisted(const field_map *map)
+{
+    dwf_twisted_action action = dwf_twisted_mass(map->problem->kappa, map->problem->mu);
+    action.boundary = map->problem->action.boundary;
+    dwf_twisted *op = NULL;
+    dwf_status status = dwf_twisted_create(&op, map->problem->gauge, &action);
+    if (status == DWF_OK)
+        status = map->kind->is_solve
+                     ? solve_twisted(map, op)
+                     : dwf_twisted_apply(op, DWF_M, map->kind->mode, map->out, map->in);
+    dwf_twisted_destroy(op);
+    return status;
 }
 
 enum {
@@ -139,6 +166,9 @@ static const line_kind kinds[] = {
     {"export_physical", FIELD_KEYS, export_physical, WHOLE, .out_is_4d = true},
     {"solution", M_KEYS, solve, WHOLE, .is_solve = true},
     {"shifted_solution", M_KEYS | NEEDS_SHIFT, solve_shifted, OO, .is_solve = true},
+    {"twisted", HOP_KEYS | NEEDS_TWIST, twisted, WHOLE, DWF_PLAIN},
+    {"twisted_dag", HOP_KEYS | NEEDS_TWIST, twisted, WHOLE, DWF_ADJOINT},
+    {"twisted_solution", HOP_KEYS | NEEDS_TWIST, twisted, WHOLE, .is_solve = true},
     {"pion", PION_KEYS, .correlator = PION, .is_solve = true},
     {"j5q", PION_KEYS, .correlator = J5Q, .is_solve = true},
 };
@@ -162,7 +192,7 @@ static dwf_status compute_field(const case_problem *problem, const line_kind *ki
     if (status == DWF_OK)
         status = dwf_fermion_create(&map.out, problem->lattice, kind->out_is_4d ? 1 : ls, precision,
                                     kind->out);
-    if (status == DWF_OK && kind->map != copy && kind->map != hop)
+    if (status == DWF_OK && kind->map != copy && kind->map != hop && kind->map != twisted)
         status = dwf_operator_create(&map.op, problem->gauge, &problem->action);
     if (status == DWF_OK)
         status = fill_fermion(map.in, problem->source_seed);

@@ -196,6 +196,8 @@ bool case_problem_prepare(case_problem *problem, unsigned needs)
     return need_lattice(problem) && read_action(problem, needs) &&
            (!(needs & NEEDS_SOURCE) || read_seed(problem, "source_seed", &problem->source_seed)) &&
            (!(needs & NEEDS_SHIFT) || read_real(problem, "shift", &problem->shift)) &&
+           (!(needs & NEEDS_TWIST) || (read_real(problem, "kappa", &problem->kappa) &&
+                                       read_real(problem, "mu", &problem->mu))) &&
            (needs & NEEDS_LINKS ? need_links(problem) : need_any_links(problem));
 }
 

@@ -5,6 +5,7 @@
 #include "case_file.h"
 #include "common/program.h"
 #include "quark.h"
+#include "solver_options.h"
 
 /* Every line needs the lattice. */
 enum {
@@ -16,7 +17,8 @@ enum {
     NEEDS_MASS = 1 << 5,
     NEEDS_B = 1 << 6,
     NEEDS_C = 1 << 7,
-    NEEDS_SHIFT = 1 << 8
+    NEEDS_SHIFT = 1 << 8,
+    NEEDS_TWIST = 1 << 9
 };
 
 typedef struct failure {
@@ -27,13 +29,14 @@ typedef struct failure {
 typedef struct case_problem {
     const case_file *file;
     const invocation *run;
+    const solver_options *solver;
     failure failure;
 
     /* For the present line. What it does not need is a harmless stand-in. */
     const dwf_gauge *gauge;
     dwf_action action;
     uint64_t source_seed;
-    double shift;
+    double shift, kappa, mu;
 
     /* Kept from line to line. */
     dwf_lattice *lattice;

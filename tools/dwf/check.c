@@ -109,10 +109,11 @@ static void check_lines(case_problem *problem, tally *total)
         keep_first(total, fail(EXIT_BAD_FILE, "%s has no line to check", file->path));
 }
 
-static void check_file(const invocation *run, const char *path, tally *total)
+static void check_file(const invocation *run, const solver_options *solver, const char *path,
+                       tally *total)
 {
     case_file file;
-    case_problem problem = {.file = &file, .run = run};
+    case_problem problem = {.file = &file, .run = run, .solver = solver};
     int code = case_file_read(&file, run->lattice.comm, path);
     keep_first(total, code);
     if (!code)
@@ -122,10 +123,11 @@ static void check_file(const invocation *run, const char *path, tally *total)
 }
 
 /* The smallest cases do not fit every grid of ranks, which is no fault of the installation. */
-static void check_builtin(const invocation *run, const builtin_case *builtin, tally *total)
+static void check_builtin(const invocation *run, const solver_options *solver,
+                          const builtin_case *builtin, tally *total)
 {
     case_file file;
-    case_problem problem = {.file = &file, .run = run};
+    case_problem problem = {.file = &file, .run = run, .solver = solver};
     keep_first(total, case_file_parse(&file, builtin->name, builtin->text));
     if (!case_problem_prepare(&problem, 0) && problem.failure.code == EXIT_FAILED_CHECK)
         notice("%s: SKIPPED, since it cannot be split among these ranks: %s", builtin->name,
@@ -138,12 +140,17 @@ static void check_builtin(const invocation *run, const builtin_case *builtin, ta
 
 int run_check(int argc, char **argv)
 {
-    invocation run = program_start(&check, argc, argv);
+    solver_options solver = {0};
+    const option_spec options[] = {
+        solver_option(&solver), restart_option(&solver), no_preconditioner_option(&solver), {0}};
+    command with_options = check;
+    with_options.options = options;
+    invocation run = program_start(&with_options, argc, argv);
     tally total = {0};
     for (int i = 0; i < run.operand_count; i++)
-        check_file(&run, run.operands[i], &total);
+        check_file(&run, &solver, run.operands[i], &total);
     for (int i = 0; !run.operand_count && builtin_cases[i].name; i++)
-        check_builtin(&run, &builtin_cases[i], &total);
+        check_builtin(&run, &solver, &builtin_cases[i], &total);
 
     if (!total.code && !total.right)
         return fail(EXIT_USAGE, "no built-in case can be split among these ranks");

@@ -8,5 +8,6 @@ int run_convert(int argc, char **argv);
 int run_generate(int argc, char **argv);
 int run_propagator(int argc, char **argv);
 int run_pion(int argc, char **argv);
+int run_solvers(int argc, char **argv);
 
 #endif

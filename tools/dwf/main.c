@@ -11,7 +11,8 @@ static const struct {
     int (*run)(int argc, char **argv);
 } commands[] = {{"check", run_check},           {"info", run_info},
                 {"convert", run_convert},       {"generate", run_generate},
-                {"propagator", run_propagator}, {"pion", run_pion}};
+                {"propagator", run_propagator}, {"pion", run_pion},
+                {"solvers", run_solvers}};
 
 static const command overview = {
     .name = "dwf",
@@ -24,7 +25,8 @@ static const command overview = {
              "  convert     write a gauge file in another format\n"
              "  generate    make quenched configurations\n"
              "  propagator  solve for a quark propagator, and write it\n"
-             "  pion        measure the pion correlator, its mass and the residual mass\n",
+             "  pion        measure the pion correlator, its mass and the residual mass\n"
+             "  solvers     solve one system by every method, and compare them\n",
     .examples = "  dwf check\n"
                 "  dwf generate lat.nersc --lattice 8x8x8x16 --beta 6.0\n"
                 "  dwf pion lat.nersc --ls 12 --mass 0.04\n"};

@@ -22,7 +22,7 @@ dwf_status forgive_stall(dwf_status status, const dwf_solve_stats *stats, double
 }
 
 /* A full history drops every other entry, so its size does not grow with the solve. */
-static void extend_history(history *kept, const dwf_progress *now)
+void extend_history(history *kept, const dwf_progress *now)
 {
     while (kept->count * kept->stride <= now->iteration) {
         if (kept->count == MAX_HISTORY) {

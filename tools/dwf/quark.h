@@ -32,6 +32,9 @@ typedef struct history {
     double residuals[MAX_HISTORY];
 } history;
 
+/* For a monitor to call. A history starts with a stride of 1. */
+void extend_history(history *kept, const dwf_progress *now);
+
 typedef struct quark_result {
     int times;
     /* By distance from the source's time. For a wall they are divided by its number of sites,

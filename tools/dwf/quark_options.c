@@ -79,6 +79,9 @@ void quark_options_init(quark_options *options, const option_spec *more, option_
          .help = "of the true residual, on every time slice (default: 1e-8)"},
         {"max-iterations", OPTION_INT, &options->max_iterations, "N",
          "of one solve (default: until it stalls)", .min = 1, .max = INT_MAX},
+        solver_option(&options->solver),
+        restart_option(&options->solver),
+        no_preconditioner_option(&options->solver),
         lattice_option(&options->input),
         ignore_checks_option(&options->input),
         json_option(&options->json),
@@ -145,6 +148,7 @@ quark_job quark_job_for(const quark_options *options, const gauge_file *file, pr
         .solve = {.tolerance = options->tolerance, .max_iterations = options->max_iterations},
         .meter = meter,
         .label = slash ? slash + 1 : file->path};
+    job.solve = with_solver(job.solve, &options->solver);
     job.source.seed = noise_seed(options, file);
     return job;
 }
@@ -173,12 +177,27 @@ static json_t *record_source(const quark_source *source)
     return record;
 }
 
+json_t *record_solver(const solver_options *solver)
+{
+    json_t *record = json_object();
+    if (solver->method)
+        json_object_set_new(record, "solver", json_string(solver_names[solver->method]));
+    if (solver->restart)
+        json_object_set_new(record, "restart", json_integer(solver->restart));
+    if (solver->no_preconditioner)
+        json_object_set_new(record, "no_preconditioner", json_true());
+    return record;
+}
+
 json_t *record_parameters(const quark_options *options)
 {
-    return json_pack("{si sf sf so so so so sf}", "ls", options->ls, "mass", options->mass, "m5",
-                     options->m5, "b", record_list(&options->b), "c", record_list(&options->c),
-                     "phases", record_list(&options->phases), "source",
-                     record_source(&options->source), "tolerance", options->tolerance);
+    json_t *record =
+        json_pack("{si sf sf so so so so sf}", "ls", options->ls, "mass", options->mass, "m5",
+                  options->m5, "b", record_list(&options->b), "c", record_list(&options->c),
+                  "phases", record_list(&options->phases), "source",
+                  record_source(&options->source), "tolerance", options->tolerance);
+    record_extend(record, record_solver(&options->solver));
+    return record;
 }
 
 json_t *record_setup(const char *program, const quark_options *options, const gauge_file *file)
@@ -191,6 +210,12 @@ json_t *record_setup(const char *program, const quark_options *options, const ga
     return record;
 }
 
+json_t *record_history(const history *kept)
+{
+    return json_pack("{sI so}", "stride", (json_int_t)kept->stride, "residuals",
+                     record_numbers(kept->residuals, kept->count));
+}
+
 json_t *record_result(const quark_result *result)
 {
     json_t *solves = json_array();
@@ -200,10 +225,8 @@ json_t *record_result(const quark_result *result)
             solves, json_pack("{sI so so sf}", "iterations", (json_int_t)stats->iterations,
                               "residual", record_number(stats->residual), "slice_residual",
                               record_number(stats->slice_residual), "seconds", stats->seconds));
-    const history *slowest = &result->slowest_history;
-    json_t *convergence =
-        json_pack("{si sI so}", "column", result->slowest, "stride", (json_int_t)slowest->stride,
-                  "residuals", record_numbers(slowest->residuals, slowest->count));
+    json_t *convergence = json_pack("{si}", "column", result->slowest);
+    record_extend(convergence, record_history(&result->slowest_history));
     return json_pack("{so so so so}", "pion", record_numbers(result->pion, result->times), "j5q",
                      record_numbers(result->j5q, result->times), "solves", solves, "convergence",
                      convergence);
@@ -236,5 +259,11 @@ void print_parameters(const quark_options *options)
         print(" --smear %.15g", source->smear_width);
     if (source->smear_steps)
         print(" --smear-steps %d", source->smear_steps);
+    if (options->solver.method)
+        print(" --solver %s", solver_names[options->solver.method]);
+    if (options->solver.restart)
+        print(" --restart %d", options->solver.restart);
+    if (options->solver.no_preconditioner)
+        print(" --no-preconditioner");
     print(" --tolerance %.15g\n", options->tolerance);
 }

@@ -5,6 +5,7 @@
 
 #include "gauge_file.h"
 #include "quark.h"
+#include "solver_options.h"
 
 typedef struct complex_list {
     int count;
@@ -16,6 +17,7 @@ typedef struct quark_options {
     double mass, m5, tolerance;
     complex_list b, c, phases;
     quark_source source;
+    solver_options solver;
     bool point_given, seed_given, json;
     gauge_input input;
     dwf_action action; /* from quark_options_finish */
@@ -36,6 +38,8 @@ quark_job quark_job_for(const quark_options *options, const gauge_file *file, pr
 json_t *record_parameters(const quark_options *options);
 json_t *record_setup(const char *program, const quark_options *options, const gauge_file *file);
 json_t *record_result(const quark_result *result);
+json_t *record_history(const history *kept);
+json_t *record_solver(const solver_options *solver); /* what is not the default */
 
 /* As comment lines on stdout. */
 void print_parameters(const quark_options *options);
