@@ -1,5 +1,7 @@
 #include "lattice/order.h"
 
+#include <math.h>
+
 enum { USUAL_LS = 12, SINGLE_SPINOR_BYTES = 96, SINGLE_LINKS_BYTES = 576 };
 
 /* The pairs from `low` up to `high`; x counts pairs. */
@@ -8,21 +10,23 @@ typedef struct box {
 } box;
 
 /* A hop reads a site again two time slices later. Lexicographic order is best while the caches
- * hold those slices. Otherwise a tile is as large as lets L2 hold its part of them. */
+ * hold those slices. A tile's part of them gets a third of the caches: it is as wide as the lattice
+ * in y if that leaves it two planes, since long runs stream best, and is square if not. */
 void dwf_order_choose(dwf_lattice *lattice, dwf_order wanted, int ls)
 {
     const int *local = lattice->geometry.local;
     const int64_t site_bytes = (int64_t)(ls ? ls : USUAL_LS) * SINGLE_SPINOR_BYTES;
     const int64_t row_bytes = local[0] / 2 * (site_bytes + SINGLE_LINKS_BYTES);
-    const int64_t plane_bytes = row_bytes * local[1], slice_bytes = plane_bytes * local[2];
-    const bool fits = 3 * plane_bytes <= lattice->caches.level2 &&
-                      3 * slice_bytes <= lattice->caches.level2 + lattice->caches.level3;
+    const int64_t cached_rows = (lattice->caches.level2 + lattice->caches.level3) / (3 * row_bytes);
+    const bool fits = 3 * row_bytes * local[1] <= lattice->caches.level2 &&
+                      (int64_t)local[1] * local[2] <= cached_rows;
     lattice->order = wanted ? wanted : fits ? DWF_ORDER_LEXICOGRAPHIC : DWF_ORDER_TILED;
 
+    const int rows = (int)(cached_rows / 3), side = (int)fmax(2, sqrt(rows));
+    const bool spans_y = rows >= 2 * local[1];
     int *tile = lattice->tile;
-    tile[0] = tile[1] = 2;
-    for (int axis = 0; 6 * row_bytes * tile[0] * tile[1] <= lattice->caches.level2; axis ^= 1)
-        tile[axis] *= 2;
+    tile[0] = spans_y ? local[1] : side;
+    tile[1] = spans_y ? (int)fmax(2, fmin((double)rows / local[1], local[2]) / 2) : side;
 }
 
 static int32_t *list_box(const int extents[4], const box *part, int32_t *pairs)

@@ -7,8 +7,10 @@
 
 /* A block's temporaries, and the sites that its hop reads, share L1. */
 enum { BLOCK_BYTES = 3072 };
-/* Far enough to hide a load from memory, and near enough to still be in L1. */
-enum { PREFETCH_BYTES = 2304 };
+/* Far enough to hide a load from memory, and near enough to still be in L1. Half will do from L3.
+ */
+enum { PREFETCH_BYTES = 3072 };
+enum { COMPANY = 4 };
 enum { POLL_BYTES = 256 << 10, FLOPS_PER_SITE = 1320 };
 
 /* A sweep on the sites of one parity. */
@@ -33,14 +35,19 @@ typedef struct block {
     const dwf_hop_plan *plan;
 } block;
 
-bool dwf_sweep_streams(const dwf_fermion *field)
+/* A field has company: the hop's other field and links, and a solver's vectors. */
+static bool exceeds_caches(const dwf_fermion *field)
 {
     const dwf_lattice *lattice = field->lattice;
-    if (lattice->streaming != DWF_SWITCH_DEFAULT)
-        return lattice->streaming == DWF_SWITCH_ON;
     const int64_t bytes = lattice->geometry.local_sites / 2 * field->format.site_bytes;
     const int64_t cache = lattice->caches.level2 + lattice->caches.level3;
-    return 4 * bytes > cache * dwf_team_size(&lattice->team);
+    return COMPANY * bytes > cache * dwf_team_size(&lattice->team);
+}
+
+bool dwf_sweep_streams(const dwf_fermion *field)
+{
+    const dwf_switch streaming = field->lattice->streaming;
+    return streaming == DWF_SWITCH_DEFAULT ? exceeds_caches(field) : streaming == DWF_SWITCH_ON;
 }
 
 static void deliver(const pass *self, const dwf_operation *operation, const block *part,
@@ -193,7 +200,8 @@ static void plan_hop(pass *self)
 {
     const dwf_sweep *sweep = self->sweep;
     const int64_t site_bytes = sweep->hop_in->format.site_bytes;
-    const int64_t ahead = (PREFETCH_BYTES + site_bytes - 1) / site_bytes;
+    const int64_t distance = PREFETCH_BYTES / (exceeds_caches(sweep->hop_in) ? 1 : 2);
+    const int64_t ahead = (distance + site_bytes - 1) / site_bytes;
     dwf_hop_plan *plan = &self->bulk_plan;
     *plan = (dwf_hop_plan){
         .steps = self->walk->steps,

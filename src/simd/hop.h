@@ -1,7 +1,7 @@
 /* The hop, and the projection of faces. */
 #include "simd/spin.h"
 
-enum { LINK_STEPS_FURTHER = 2 };
+enum { LINK_STEPS_FURTHER = 2, TABLE_STEPS_FURTHER = 12 };
 
 /* One chunk of one output site. Its sizes and offset are those of the input. */
 typedef struct chunk {
@@ -25,6 +25,8 @@ INLINE void prefetch_for_row(chunk at, const char *const cold[DWF_COLD_LEGS], in
     UNROLLED_FOR (k, DWF_COLD_LEGS - !at.has_halo)
         prefetch_share(cold[k], bytes, turn, 24);
     if (turn % 8 == 1 && at.offset == 0) {
+        if (turn == 1)
+            __builtin_prefetch(plan->steps + ahead + TABLE_STEPS_FURTHER);
         prefetch_share(opaque(plan->links + (ahead + LINK_STEPS_FURTHER) * links_bytes),
                        links_bytes, turn / 8, 3);
         if (at.form.fixed)
