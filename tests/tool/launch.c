@@ -69,6 +69,15 @@ static void correlators_are_the_same_in_each_precision(void **state)
     free(alone);
 }
 
+static void twisted_mass_is_the_same_on_several_ranks(void **state)
+{
+    (void)state;
+    const char *arguments = "check " CASES "twisted_mass.txt --precision single --solver bicgstab";
+    char *alone = output_alone(arguments, 0);
+    assert_output(launch(arguments, 2, 1, 1, 2), alone);
+    free(alone);
+}
+
 /* Only the cases with 6 sites in x fit the first grid, and none the second. */
 static void the_self_test_says_what_it_cannot_split(void **state)
 {
@@ -125,6 +134,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(check_is_the_same_for_every_set_of_split_directions),
         SCRATCH_TEST(check_is_the_same_on_many_ranks_in_a_row),
+        SCRATCH_TEST(twisted_mass_is_the_same_on_several_ranks),
         SCRATCH_TEST(correlators_are_the_same_in_each_precision),
         cmocka_unit_test(the_self_test_says_what_it_cannot_split),
         SCRATCH_TEST(files_and_results_are_the_same),
