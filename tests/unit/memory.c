@@ -1,5 +1,6 @@
 /* What the library allocates, and what it does when it cannot. The linker routes its calls to
  * core/memory.h through the functions here. */
+#include "harness/methods.h"
 #include "harness/solves.h"
 
 typedef void *allocator(int64_t count, int64_t size, const char *what);
@@ -52,8 +53,9 @@ void watched_free(void *memory)
     real_free(memory);
 }
 
-static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_precision mode)
+static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_params params)
 {
+    const dwf_solve_precision mode = params.precision;
     enum { SHIFTS = 5, LS = 15 };
     const int dims[] = {4, 4, 4, 8}, entries[] = {[DWF_SYSTEM_M] = SYSTEM_M,
                                                   [DWF_SYSTEM_SCHUR] = SYSTEM_SCHUR,
@@ -69,7 +71,7 @@ static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_prec
     for (int i = 0; i < SHIFTS; i++)
         shifts[i] = (dwf_shift){.shift = 0.1 * i, .x = make_output_like(call.b)};
     const bool is_rounded = fields == DWF_SINGLE || mode == DWF_SOLVE_SINGLE;
-    dwf_solve_params params = {.tolerance = is_rounded ? 1e-3 : 1e-9, .precision = mode};
+    params.tolerance = is_rounded ? 1e-3 : 1e-9;
     note(ON_CALL, "system %d, fields %d, solve precision %d", kind, fields, mode);
 
     int64_t estimate;
@@ -91,7 +93,17 @@ DEFINE_TEST(a_solves_memory_is_known_beforehand)
     for (dwf_system kind = DWF_SYSTEM_M; kind <= DWF_SYSTEM_SHIFTED; kind++)
         for (dwf_precision fields = DWF_DOUBLE; fields <= DWF_SINGLE; fields++)
             for (dwf_solve_precision mode = DWF_SOLVE_MIXED; mode <= DWF_SOLVE_SINGLE; mode++)
-                check_estimate(kind, fields, mode);
+                check_estimate(kind, fields, (dwf_solve_params){.precision = mode});
+}
+
+DEFINE_TEST(so_is_that_of_any_method)
+{
+    for (dwf_solve_params params = {0}; next_method(&params);) {
+        dwf_solve_params sure = params;
+        sure.normal_equations = true;
+        if (params.precision != DWF_SOLVE_MIXED)
+            check_estimate(DWF_SYSTEM_M, DWF_DOUBLE, sure);
+    }
 }
 
 static bool stop_if_allocating(const dwf_progress *progress, void *calls_at_start)
@@ -165,6 +177,13 @@ static double round_trip(void)
     STEP(dwf_fermion_create(&other, lattice, 2, DWF_DOUBLE, DWF_EVEN));
     STEP(dwf_operator_apply(op, DWF_SCHUR_LEFT, DWF_NORMAL, other, even));
     STEP(dwf_solve_shifted(op, DWF_SCHUR_ASYM, &(dwf_shift){1, 0, even}, 1, other, &loose, NULL));
+    dwf_twisted *twisted;
+    const dwf_twisted_action heavy = dwf_twisted_mass(0.02, 0.1);
+    const dwf_solve_params gcr = {.tolerance = 1e-2, .method = DWF_METHOD_GCR, .restart = 1};
+    STEP(dwf_twisted_create(&twisted, gauge, &heavy));
+    STEP(dwf_twisted_apply(twisted, DWF_SCHUR_ASYM, DWF_NORMAL, other, even));
+    STEP(dwf_twisted_solve(twisted, even, other, &gcr, NULL));
+    dwf_twisted_destroy(twisted);
     STEP(dwf_fermion_norm2_by_time(x, results));
     dwf_fermion *const fields[] = {eta, psi, x, other};
     for (int i = 0; i < COUNT(fields); i++)
@@ -239,7 +258,8 @@ DEFINE_TEST(handles_can_be_destroyed_in_any_order)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_solves_memory_is_known_beforehand), TEST(nothing_is_allocated_inside_an_iteration),
+        TEST(a_solves_memory_is_known_beforehand), TEST(so_is_that_of_any_method),
+        TEST(nothing_is_allocated_inside_an_iteration),
         TEST(any_allocation_may_fail_on_one_rank_and_nothing_is_lost),
         TEST(handles_can_be_destroyed_in_any_order)};
     return RUN_TESTS(tests, argc, argv);
