@@ -168,12 +168,13 @@ dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermi
                               const dwf_fermion *source, const dwf_solve_params *params,
                               dwf_solve_stats *stats)
 {
+    if (!source)
+        return dwf_solve_refused(NULL, DWF_FAIL(DWF_ERROR_ARGUMENT, "a field is NULL"), stats, 1);
     dwf_solve_params by_slice = params ? *params : (dwf_solve_params){0};
     by_slice.rule = by_slice.rule == DWF_RULE_DEFAULT ? DWF_RULE_TIME_SLICES : by_slice.rule;
     dwf_fermion *b = NULL, *own_x = NULL;
-    dwf_status status =
-        dwf_comm_agree(source ? source->lattice->comm : NULL,
-                       check_physical(op, solution, x5, source, by_slice.use_guess));
+    dwf_status status = dwf_comm_agree(
+        source->lattice->comm, check_physical(op, solution, x5, source, by_slice.use_guess));
     if (status == DWF_OK)
         status = prepare_physical(op, source, &b, x5 ? NULL : &own_x);
     x5 = x5 ? x5 : own_x;

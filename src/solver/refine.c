@@ -357,15 +357,16 @@ static dwf_status report(const course *self, dwf_status ended, dwf_solve_stats *
 dwf_status dwf_solver_run(dwf_solver *solver, const dwf_problem *problem, dwf_goal goal,
                           dwf_solve_stats *stats)
 {
-    course self = {
-        .solver = solver,
-        .problem = problem,
-        .goal = goal,
-        .rounds =
-            problem->x->precision == DWF_SINGLE || solver->params.precision == DWF_SOLVE_SINGLE,
-        .best = {&solver->meter, goal.tolerance, dwf_fermion_part(problem->x, problem->parity)},
-        .margin = 0.99,
-        .restarts = true};
+    course self = {.solver = solver,
+                   .problem = problem,
+                   .goal = goal,
+                   .rounds = problem->x->precision == DWF_SINGLE ||
+                             solver->params.precision == DWF_SOLVE_SINGLE,
+                   .best = {.meter = &solver->meter,
+                            .tolerance = goal.tolerance,
+                            .x = dwf_fermion_part(problem->x, problem->parity)},
+                   .margin = 0.99,
+                   .restarts = true};
     DWF_TRY(dwf_meter_set_source(&solver->meter, problem->b));
     const double source_norm = solver->meter.source_norm;
     dwf_best_reset(&self.best, source_norm == 0 ? 0 : NAN);
