@@ -6,11 +6,10 @@
 #include "lattice/walk.h"
 
 /* A block's temporaries, and the sites that its hop reads, share L1. */
-enum { BLOCK_BYTES = 3072 };
-/* Far enough to hide a load from memory, and near enough to still be in L1. Half will do from L3.
- */
+enum { BLOCK_BYTES = 2304 };
+/* Far enough to hide a load from memory, yet near enough to stay in L1. From L3 half will do. */
 enum { PREFETCH_BYTES = 3072 };
-enum { COMPANY = 4 };
+
 enum { POLL_BYTES = 256 << 10, FLOPS_PER_SITE = 1320 };
 
 /* A sweep on the sites of one parity. */
@@ -35,13 +34,13 @@ typedef struct block {
     const dwf_hop_plan *plan;
 } block;
 
-/* A field has company: the hop's other field and links, and a solver's vectors. */
+/* A field can count on a quarter: it shares them with the hop's other field, and the links. */
 static bool exceeds_caches(const dwf_fermion *field)
 {
     const dwf_lattice *lattice = field->lattice;
     const int64_t bytes = lattice->geometry.local_sites / 2 * field->format.site_bytes;
     const int64_t cache = lattice->caches.level2 + lattice->caches.level3;
-    return COMPANY * bytes > cache * dwf_team_size(&lattice->team);
+    return 4 * bytes > cache * dwf_team_size(&lattice->team);
 }
 
 bool dwf_sweep_streams(const dwf_fermion *field)
@@ -159,8 +158,7 @@ static void pack_faces(const void *context, int64_t begin, int64_t end, dwf_sum 
     self->hop->faces(&run, &self->bulk_plan, (const dwf_face_site *)self->walk->halo.sends + begin);
 }
 
-/* Finds out which fields come from memory and which go back. One that is only written can stream.
- */
+/* Which fields come from memory, and which go back. One that is only written can stream. */
 static void trace_fields(pass *self)
 {
     const dwf_sweep *sweep = self->sweep;
@@ -190,7 +188,10 @@ static void size_blocks(pass *self)
     self->block_sites = self->walk->sites;
     if (is_plain)
         return;
-    self->block_sites = (BLOCK_BYTES + format->site_bytes - 1) / format->site_bytes;
+    /* A sweep on 16-bit fields has more operations to pay for, and loads less. */
+    const int64_t block_bytes =
+        sweep->hop_in && sweep->hop_in->precision == DWF_FIXED ? 3 * BLOCK_BYTES : BLOCK_BYTES;
+    self->block_sites = (block_bytes + format->site_bytes - 1) / format->site_bytes;
     self->scratch_bytes = self->block_sites * format->ls * (int64_t)sizeof(double);
     for (int i = 0; i < sweep->temporary_count; i++)
         self->scratch_bytes += self->block_sites * sweep->temporaries[i].format.site_bytes;
@@ -263,13 +264,13 @@ static dwf_status run_pass(const dwf_sweep *sweep, int parity, dwf_sum *sums)
             dwf_walk_exchange(lattice, parity, sweep->hop_in->format.half_bytes, &self.exchange));
         plan_hop(&self);
     }
-    const int64_t poll_blocks = POLL_BYTES / sweep->fields[0]->format.site_bytes;
+    const int64_t poll_sites = POLL_BYTES / sweep->fields[0]->format.site_bytes;
     const dwf_job job = {.context = &self,
                          .pack = {pack_faces, {.end = self.walk->halo.send_count}},
                          .bulk = {run_bulk, self.walk->bulk},
                          .boundary = {run_boundary, self.walk->boundary},
                          .exchange = self.exchange,
-                         .poll_items = poll_blocks,
+                         .poll_items = poll_sites,
                          .sums = sums,
                          .sum_count = sweep->sum_count};
     dwf_job_times times;

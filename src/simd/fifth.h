@@ -1,144 +1,175 @@
 /* Applies a recurrence in s (fifth_table.h) in O(Ls). The lanes each hold a stretch of s: first
  * find the z that each would pass on if none entered it, then mix those into the z that does enter
  * each, and then run along all stretches at once. A z holds its parts as a packed chunk does. The
- * three colours go side by side, since each is one long chain, and they share the table. */
+ * six rows go side by side, since each is one long chain. */
 #include "simd/vector.h"
 
-/* One chirality of one site. All but the pointers are constants wherever this is inlined. */
+/* One site. The flags are constants wherever this is inlined. */
 typedef struct stretch {
     real *out;
     const real *in;
-    const vec *table;
-    int chirality;
-    bool ascends, is_complex;
+    const vec *tables[2];
+    int groups;
+    bool upper_ascends, is_complex;
 } stretch;
 
-INLINE const vec *entry_of(stretch at, int group, int which)
+INLINE bool row_ascends(stretch at, int row)
 {
-    return at.table + (DWF_FIFTH_VECTORS * group + which) * (at.is_complex ? 2 : 1);
+    return at.upper_ascends == (row % 2 == 0);
+}
+
+INLINE const vec *entry_of(stretch at, int row, int group, int which)
+{
+    return at.tables[row % 2] + (DWF_FIFTH_VECTORS * group + which) * (at.is_complex ? 2 : 1);
 }
 
 /* c + x times an entry of the table; c may be left out. */
-INLINE vec weigh_by(stretch at, const vec *entry, vec x, const vec *c)
+INLINE vec times_entry(stretch at, const vec *entry, vec x, const vec *c)
 {
     const vec sum = c ? vec_fma(entry[0], x, *c) : vec_mul(entry[0], x);
     return at.is_complex ? vec_fma(entry[1], vec_swap_halves(x), sum) : sum;
 }
 
-INLINE cvec load_row(stretch at, int group, int colour, bool packed)
+INLINE cvec load_row(stretch at, int row, int group, bool packed)
 {
-    return cvec_load(at.in + group * GROUP_REALS, 2 * colour + at.chirality, packed);
+    return cvec_load(at.in + group * GROUP_REALS, row, packed);
 }
 
 /* A sum needs no order, so a wide chunk is weighed as it lies, and folded at the end. */
-INLINE void find_leaving(vec z[3], stretch at, int groups)
+INLINE void carry_wide_chunk(cvec sum[DWF_ROWS], stretch at, int group, bool is_first)
 {
-    cvec sum[3];
-    UNROLLED_FOR (c, 3)
-        sum[c] = (cvec){vec_splat(0), vec_splat(0)};
-    for (int group = 0; group + 1 < groups; group += 2) {
-        const vec *first = entry_of(at, group, DWF_FIFTH_CARRY);
-        const vec *second = entry_of(at, group + 1, DWF_FIFTH_CARRY);
+    UNROLLED_FOR (row, DWF_ROWS) {
+        const vec *first = entry_of(at, row, group, DWF_FIFTH_CARRY);
+        const vec *second = entry_of(at, row, group + 1, DWF_FIFTH_CARRY);
         const vec re = vec_high_halves(first[0], second[0]);
         const vec im = vec_high_halves(first[at.is_complex], second[at.is_complex]);
-        UNROLLED_FOR (c, 3) {
-            const cvec x = load_row(at, group, c, false);
-            sum[c] = cvec_add(sum[c], &re, x, 0, false, false);
-            sum[c] = at.is_complex ? cvec_add(sum[c], &im, x, 1, false, false) : sum[c];
-        }
+        const cvec x = load_row(at, row, group, false);
+        sum[row] = is_first ? (cvec){vec_mul(re, x.re), vec_mul(re, x.im)}
+                            : cvec_add(sum[row], &re, x, 0, false, false);
+        sum[row] = at.is_complex ? cvec_add(sum[row], &im, x, 1, false, false) : sum[row];
     }
-    UNROLLED_FOR (c, 3)
-        z[c] = vec_add(vec_low_halves(sum[c].re, sum[c].im), vec_high_halves(sum[c].re, sum[c].im));
-    if (groups % 2)
-        UNROLLED_FOR (c, 3)
-            z[c] = weigh_by(at, entry_of(at, groups - 1, DWF_FIFTH_CARRY),
-                            load_row(at, groups - 1, c, true).re, &z[c]);
 }
 
-INLINE void mix_lanes(vec z[3], stretch at, int groups, int mixed_lanes)
+INLINE void find_leaving(vec z[DWF_ROWS], stretch at)
 {
-    vec leaving[3] = {z[0], z[1], z[2]};
+    UNROLLED_FOR (row, DWF_ROWS)
+        z[row] = vec_splat(0);
+    if (at.groups > 1) {
+        cvec sum[DWF_ROWS];
+        carry_wide_chunk(sum, at, 0, true);
+        for (int group = 2; group + 1 < at.groups; group += 2)
+            carry_wide_chunk(sum, at, group, false);
+        UNROLLED_FOR (row, DWF_ROWS)
+            z[row] = vec_add(vec_low_halves(sum[row].re, sum[row].im),
+                             vec_high_halves(sum[row].re, sum[row].im));
+    }
+    if (at.groups % 2)
+        UNROLLED_FOR (row, DWF_ROWS)
+            z[row] = times_entry(at, entry_of(at, row, at.groups - 1, DWF_FIFTH_CARRY),
+                                 load_row(at, row, at.groups - 1, true).re, &z[row]);
+}
+
+INLINE void mix_lanes(vec z[DWF_ROWS], stretch at, int mixed_lanes)
+{
+    vec leaving[DWF_ROWS];
     UNROLLED_FOR (j, LANES)
         if (j == 0 || j < mixed_lanes)
-            UNROLLED_FOR (c, 3) {
-                leaving[c] = vec_rotate_lanes(leaving[c], at.ascends);
-                z[c] = weigh_by(at, entry_of(at, groups, j), leaving[c], j ? &z[c] : NULL);
+            UNROLLED_FOR (row, DWF_ROWS) {
+                leaving[row] = vec_rotate_lanes(j ? leaving[row] : z[row], row_ascends(at, row));
+                z[row] = times_entry(at, entry_of(at, row, at.groups, j), leaving[row],
+                                     j ? &z[row] : NULL);
             }
 }
 
-INLINE vec recur(stretch at, int group, vec x, vec *z)
+INLINE vec recur(stretch at, int row, int group, vec x, vec *z)
 {
-    const vec direct = weigh_by(at, entry_of(at, group, DWF_FIFTH_DIRECT), x, NULL);
-    const vec out = weigh_by(at, entry_of(at, group, DWF_FIFTH_EMIT), *z, &direct);
-    *z = weigh_by(at, entry_of(at, group, DWF_FIFTH_KEEP), *z, &x);
+    const vec direct = times_entry(at, entry_of(at, row, group, DWF_FIFTH_DIRECT), x, NULL);
+    const vec out = times_entry(at, entry_of(at, row, group, DWF_FIFTH_EMIT), *z, &direct);
+    *z = times_entry(at, entry_of(at, row, group, DWF_FIFTH_KEEP), *z, &x);
     return out;
 }
 
-INLINE void recur_in_chunk(vec z[3], stretch at, int group, bool streams, bool packed)
+INLINE cvec recur_in_chunk(stretch at, int row, int group, vec *z, bool packed)
 {
-    cvec x[3];
-    UNROLLED_FOR (c, 3) {
-        x[c] = load_row(at, group, c, packed);
-        if (packed) {
-            x[c].re = recur(at, group, x[c].re, &z[c]);
-            continue;
-        }
-        vec both[2] = {vec_low_halves(x[c].re, x[c].im), vec_high_halves(x[c].re, x[c].im)};
-        UNROLLED_FOR (i, 2) {
-            const int half = at.ascends ? i : 1 - i;
-            both[half] = recur(at, group + half, both[half], &z[c]);
-        }
-        x[c] = (cvec){vec_low_halves(both[0], both[1]), vec_high_halves(both[0], both[1])};
+    const cvec x = load_row(at, row, group, packed);
+    if (packed)
+        return (cvec){recur(at, row, group, x.re, z), x.im};
+    vec both[2] = {vec_low_halves(x.re, x.im), vec_high_halves(x.re, x.im)};
+    UNROLLED_FOR (i, 2) {
+        const int half = row_ascends(at, row) ? i : 1 - i;
+        both[half] = recur(at, row, group + half, both[half], z);
     }
-    UNROLLED_FOR (c, 3)
-        cvec_store(at.out + group * GROUP_REALS, 2 * c + at.chirality, x[c], streams, packed);
+    return (cvec){vec_low_halves(both[0], both[1]), vec_high_halves(both[0], both[1])};
 }
 
-INLINE void fifth_sites(stretch at, int64_t sites, int groups, int mixed_lanes, bool streams)
+/* The rows that ascend, or those that descend, in one chunk. */
+INLINE void recur_in_rows(vec z[DWF_ROWS], stretch at, int group, bool ascending, bool streams,
+                          bool packed)
 {
+    const int chirality = at.upper_ascends != ascending;
+    cvec x[3];
+    UNROLLED_FOR (c, 3)
+        x[c] = recur_in_chunk(at, 2 * c + chirality, group, &z[2 * c + chirality], packed);
+    real *out = at.out + group * GROUP_REALS;
+    if (streams)
+        UNROLLED_FOR (c, 3)
+            cvec_store(out, 2 * c + chirality, x[c], true, packed);
+    else
+        UNROLLED_FOR (c, 3)
+            cvec_store(out, 2 * c + chirality, x[c], false, packed);
+}
+
+INLINE void fifth_sites(stretch at, const dwf_run *run, int groups, int mixed_lanes)
+{
+    const int64_t sites = run->sites;
+    const bool streams = run->streams;
     const int pairs_end = groups / 2 * 2;
+    at.groups = groups;
     for (int64_t site = 0; site < sites; site++) {
-        vec z[3];
-        find_leaving(z, at, groups);
-        mix_lanes(z, at, groups, mixed_lanes);
-        if (groups % 2 && !at.ascends)
-            recur_in_chunk(z, at, pairs_end, streams, true);
-        for (int group = 0; group < pairs_end; group += 2)
-            recur_in_chunk(z, at, at.ascends ? group : pairs_end - 2 - group, streams, false);
-        if (groups % 2 && at.ascends)
-            recur_in_chunk(z, at, pairs_end, streams, true);
-        at.in += groups * GROUP_REALS;
-        at.out += groups * GROUP_REALS;
+        vec z[DWF_ROWS];
+        find_leaving(z, at);
+        mix_lanes(z, at, mixed_lanes);
+        if (groups % 2)
+            recur_in_rows(z, at, pairs_end, false, streams, true);
+        for (int group = 0; group < pairs_end; group += 2) {
+            recur_in_rows(z, at, group, true, streams, false);
+            recur_in_rows(z, at, pairs_end - 2 - group, false, streams, false);
+        }
+        if (groups % 2)
+            recur_in_rows(z, at, pairs_end, true, streams, true);
+        at.in = (const real *)opaque((const char *)(at.in + groups * GROUP_REALS));
+        at.out = (real *)opaque((const char *)(at.out + groups * GROUP_REALS));
+        UNROLLED_FOR (chirality, 2)
+            at.tables[chirality] = (const vec *)opaque((const char *)at.tables[chirality]);
     }
 }
 
 INLINE void fifth_with(const dwf_run *run, const char *in, const dwf_fifth_table *table,
-                       int chirality, bool ascends, bool is_complex)
+                       bool upper_ascends, bool is_complex)
 {
-    const stretch at = {
-        (real *)run->out, (const real *)in, (const vec *)table->chirality[chirality].vectors,
-        chirality,        ascends,          is_complex};
-    const int mixed_lanes = table->chirality[chirality].mixed_lanes;
+    const stretch at = {.out = (real *)run->out,
+                        .in = (const real *)in,
+                        .tables = {(const vec *)table->vectors[0], (const vec *)table->vectors[1]},
+                        .upper_ascends = upper_ascends,
+                        .is_complex = is_complex};
     /* Loops as short as the usual ones cost a third more unless they are unrolled. */
-    UNROLLED_FOR (more, 3)
-        if (!is_complex && run->format->groups == 2 + more) {
-            fifth_sites(at, run->sites, 2 + more, mixed_lanes, run->streams);
-            return;
-        }
-    fifth_sites(at, run->sites, run->format->groups, mixed_lanes, run->streams);
+    switch (is_complex ? 0 : run->format->groups) {
+    case 2: fifth_sites(at, run, 2, table->mixed_lanes); break;
+    case 3: fifth_sites(at, run, 3, table->mixed_lanes); break;
+    case 4: fifth_sites(at, run, 4, table->mixed_lanes); break;
+    case 6: fifth_sites(at, run, 6, table->mixed_lanes); break;
+    default: fifth_sites(at, run, run->format->groups, table->mixed_lanes);
+    }
 }
 
 static void fifth(const dwf_run *run, const char *in, const dwf_fifth_table *table)
 {
-    UNROLLED_FOR (chirality, 2) {
-        const bool ascends = table->chirality[chirality].ascends;
-        if (table->is_complex && ascends)
-            fifth_with(run, in, table, chirality, true, true);
-        else if (table->is_complex)
-            fifth_with(run, in, table, chirality, false, true);
-        else if (ascends)
-            fifth_with(run, in, table, chirality, true, false);
-        else
-            fifth_with(run, in, table, chirality, false, false);
-    }
+    if (table->is_complex && table->upper_ascends)
+        fifth_with(run, in, table, true, true);
+    else if (table->is_complex)
+        fifth_with(run, in, table, false, true);
+    else if (table->upper_ascends)
+        fifth_with(run, in, table, true, false);
+    else
+        fifth_with(run, in, table, false, false);
 }

@@ -128,7 +128,7 @@ static int fill_chirality(const writer *self, const dwf_recurrence *given)
 dwf_fifth_table dwf_fifth_table_fill(char *room, const dwf_format *format,
                                      const dwf_recurrence by_chirality[2])
 {
-    dwf_fifth_table table = {0};
+    dwf_fifth_table table = {.upper_ascends = by_chirality[0].ascends};
     for (int chirality = 0; chirality < 2; chirality++)
         for (int s = 0; s < format->ls; s++) {
             const dwf_recurrence *r = &by_chirality[chirality];
@@ -137,9 +137,9 @@ dwf_fifth_table dwf_fifth_table_fill(char *room, const dwf_format *format,
         }
     for (int chirality = 0; chirality < 2; chirality++) {
         const writer self = {format, room + chirality * chirality_bytes(format), table.is_complex};
-        table.chirality[chirality].ascends = by_chirality[chirality].ascends;
-        table.chirality[chirality].vectors = self.vectors;
-        table.chirality[chirality].mixed_lanes = fill_chirality(&self, &by_chirality[chirality]);
+        const int mixed_lanes = fill_chirality(&self, &by_chirality[chirality]);
+        table.mixed_lanes = mixed_lanes > table.mixed_lanes ? mixed_lanes : table.mixed_lanes;
+        table.vectors[chirality] = self.vectors;
     }
     return table;
 }

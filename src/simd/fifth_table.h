@@ -36,16 +36,15 @@ enum {
 typedef struct dwf_fifth_table {
     /* Each vector is then followed by its imaginary parts, negated in the low half. */
     bool is_complex;
-    struct {
-        bool ascends;
-        int mixed_lanes; /* those further back add less than rounding does */
-        char *vectors;
-    } chirality[2];
+    bool upper_ascends;
+    int mixed_lanes;  /* those further back add less than rounding does */
+    char *vectors[2]; /* by chirality */
 } dwf_fifth_table;
 
 /* The room that a table's vectors need. It must be aligned like a site. */
 int64_t dwf_fifth_table_bytes(const dwf_format *format);
 
+/* The two chiralities run in opposite directions. */
 dwf_fifth_table dwf_fifth_table_fill(char *room, const dwf_format *format,
                                      const dwf_recurrence by_chirality[2]);
 
