@@ -20,11 +20,11 @@ static const dwf_chain chains[] = {
 const dwf_fermion *dwf_block_in_sweep(const dwf_operator *op, dwf_sweep *sweep, dwf_block block,
                                       bool is_adjoint, dwf_fermion *out, const dwf_fermion *in)
 {
+    const dwf_fifth_table *table =
+        &op->blocks.tables[dwf_computed_in(in->precision)][block][is_adjoint];
     if (block == DWF_BLOCK_ONE && !out)
         return in;
     out = out ? out : dwf_sweep_temporary(sweep, in);
-    const dwf_fifth_table *table =
-        &op->blocks.tables[dwf_computed_in(in->precision)][block][is_adjoint];
     if (block == DWF_BLOCK_ONE)
         dwf_sweep_copy(sweep, out, in);
     else
