@@ -202,7 +202,7 @@ static void plan_hop(pass *self)
     const dwf_sweep *sweep = self->sweep;
     const int64_t site_bytes = sweep->hop_in->format.site_bytes;
     const int64_t distance = PREFETCH_BYTES / (exceeds_caches(sweep->hop_in) ? 1 : 2);
-    const int64_t ahead = (distance + site_bytes - 1) / site_bytes;
+    const int64_t ahead = site_bytes > distance ? 1 : (distance + site_bytes / 2) / site_bytes;
     dwf_hop_plan *plan = &self->bulk_plan;
     *plan = (dwf_hop_plan){
         .steps = self->walk->steps,
