@@ -9,13 +9,6 @@
 #include "simd/vector.h"
 #ifdef HAS_FIXED
 #include "simd/fixed.h"
-#define IF_FIXED(form, statement)                                                                  \
-    if ((form).fixed) {                                                                            \
-        statement;                                                                                 \
-    }
-#else
-typedef int pairs;
-#define IF_FIXED(form, statement)
 #endif
 
 /* The kind of a chunk. Both are constants wherever a kernel is inlined. */
@@ -30,7 +23,10 @@ INLINE int chunk_bytes(chunk_form form)
 
 typedef struct half_spinor {
     cvec reals[3];
+#ifdef HAS_FIXED
     pairs integers[3];
+#endif
+
 } half_spinor;
 
 /* The power of i in sign e. H has sign -1 on forward legs. */
@@ -44,11 +40,14 @@ INLINE void project_colour(half_spinor *h, int c, const char *chunk, int leg, ch
 {
     const int mu = dwf_leg_axis(leg);
     const bool swaps_spins = mu < 2, negates_second_spin = mu == 1 || mu == 2, packed = form.packed;
-    IF_FIXED(form,
-             h->integers[c] = pairs_add_turned(pairs_load_row(chunk, 2 * c, packed),
-                                               pairs_load_row(chunk, 2 * c + 1, packed),
-                                               leg_power(leg), swaps_spins, negates_second_spin);
-             return )
+#ifdef HAS_FIXED
+    if (form.fixed) {
+        h->integers[c] = pairs_add_turned(pairs_load_row(chunk, 2 * c, packed),
+                                          pairs_load_row(chunk, 2 * c + 1, packed), leg_power(leg),
+                                          swaps_spins, negates_second_spin);
+        return;
+    }
+#endif
     cvec lower = cvec_load((const real *)chunk, 2 * c + 1, packed);
     lower = swaps_spins ? cvec_swap_spins(lower) : lower;
     h->reals[c] = cvec_add(cvec_load((const real *)chunk, 2 * c, packed), NULL, lower,
@@ -57,13 +56,23 @@ INLINE void project_colour(half_spinor *h, int c, const char *chunk, int leg, ch
 
 INLINE void load_colour(half_spinor *h, int c, const char *chunk, chunk_form form)
 {
-    IF_FIXED(form, h->integers[c] = pairs_load_row(chunk, c, form.packed); return )
+#ifdef HAS_FIXED
+    if (form.fixed) {
+        h->integers[c] = pairs_load_row(chunk, c, form.packed);
+        return;
+    }
+#endif
     h->reals[c] = cvec_load((const real *)chunk, c, form.packed);
 }
 
 INLINE void store_colour(char *chunk, const half_spinor *h, int c, chunk_form form)
 {
-    IF_FIXED(form, pairs_store_row(chunk, c, h->integers[c], false, form.packed); return )
+#ifdef HAS_FIXED
+    if (form.fixed) {
+        pairs_store_row(chunk, c, h->integers[c], false, form.packed);
+        return;
+    }
+#endif
     cvec_store((real *)chunk, c, h->reals[c], false, form.packed);
 }
 
@@ -75,8 +84,10 @@ INLINE int link_bytes(chunk_form form)
 /* One row of link times h. From 16 bits it still lacks both their scales. */
 INLINE cvec link_row_times(const char *link, int row, const half_spinor *h, chunk_form form)
 {
-    IF_FIXED(form,
-             return pairs_row_times((const int32_t *)link + 3 * row, h->integers, form.packed))
+#ifdef HAS_FIXED
+    if (form.fixed)
+        return pairs_row_times((const int32_t *)link + 3 * row, h->integers, form.packed);
+#endif
     return cvec_row_times((const real(*)[2])link + 3 * row, h->reals, form.packed);
 }
 
