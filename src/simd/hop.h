@@ -91,13 +91,13 @@ INLINE void hop_chunk(real *out, chunk at, bool streams)
 {
     const dwf_hop_plan *plan = at.plan;
     const char *cold[DWF_COLD_LEGS], *links[2];
-    const int32_t *neighbours[2];
+    const int32_t *neighbours[2]; /* from leg 0, and from leg 1 */
     UNROLLED_FOR (k, DWF_COLD_LEGS)
         cold[k] = chunk_of(at, plan->steps[at.index + plan->steps_ahead].cold[k]);
     const char *site_links = plan->links + at.index * site_links_bytes(at.form);
     UNROLLED_FOR (odd, 2) {
         const int shift = odd ? -plan->is_adjoint : plan->is_adjoint;
-        neighbours[odd] = plan->steps[at.index].neighbour + shift;
+        neighbours[odd] = plan->steps[at.index].neighbour + (odd + shift);
         links[odd] = opaque(site_links + shift * link_bytes(at.form));
     }
     const vec link_scale = vec_splat(
@@ -107,7 +107,8 @@ INLINE void hop_chunk(real *out, chunk at, bool streams)
     UNROLLED_FOR (leg, DWF_LEGS) {
         half_spinor h;
         const vec scale =
-            vec_mul(link_scale, vec_splat(find_half_spinor(&h, at, neighbours[leg % 2][leg], leg)));
+            vec_mul(link_scale,
+                    vec_splat(find_half_spinor(&h, at, neighbours[leg % 2][leg - leg % 2], leg)));
         UNROLLED_FOR (c, 3) {
             if (at.prefetches)
                 prefetch_for_row(at, cold, 3 * leg + c);

@@ -14,7 +14,7 @@ enum { SMOOTHED_ITERATIONS_BEFORE_LIMIT = 64, LEAST_PATIENCE = 2000 };
 enum { LEAST_PATIENCE_WITH_FAILURE = 100 };
 static const double most_rise = 1e5;
 
-static const double fall_in_16_bits = 0.1;
+static const double fall_in_16_bits = 0.1, rise_in_16_bits = 1e4, rise_in_single = 1e6;
 
 /* One system's way to its goal. Residuals are relative to |b|. */
 typedef struct course {
@@ -26,7 +26,7 @@ typedef struct course {
     dwf_reading last;
     dwf_best best;
     int64_t iterations, last_progress;
-    double lowest_estimate;
+    double lowest_estimate, lowest_since_restart;
 
     double unit;          /* of the search's residual */
     double driving;       /* the true residual that the search was given */
@@ -159,6 +159,8 @@ static dwf_status load_residual(course *self)
     self->driving = self->only_bad_slices
                         ? dwf_meter_drop_good_slices(&solver->meter, self->goal.tolerance / 2)
                         : self->last.residual;
+    if (self->restarts)
+        self->lowest_since_restart = self->driving;
     const double old_unit = self->unit, norm = self->driving * solver->meter.source_norm;
     const double factor = norm > 0 ? ldexp(1, -ilogb(norm)) : 1;
     self->unit = 1 / (factor * solver->meter.source_norm);
@@ -210,6 +212,23 @@ static bool can_fail(const course *self)
     return method && method->can_fail;
 }
 
+static bool can_widen(const dwf_solver *solver)
+{
+    return solver->params.precision == DWF_SOLVE_MIXED && solver->search.precision != DWF_DOUBLE;
+}
+
+/* The rounding errors of a residual that has risen far drown what was gained before. */
+static bool has_risen_too_far(course *self)
+{
+    const double now = estimate(self, false);
+    self->lowest_since_restart = fmin(self->lowest_since_restart, now);
+    if (can_fail(self))
+        return now > most_rise * self->driving;
+    const bool is_fixed = self->solver->search.precision == DWF_FIXED;
+    return can_widen(self->solver) &&
+           now > (is_fixed ? rise_in_16_bits : rise_in_single) * self->lowest_since_restart;
+}
+
 static bool makes_progress(course *self, double now)
 {
     if (now < 0.9 * self->lowest_estimate) {
@@ -218,8 +237,7 @@ static bool makes_progress(course *self, double now)
     }
     if (!can_fail(self))
         return self->iterations <= 3 * self->last_progress + LEAST_PATIENCE;
-    return self->iterations <= 2 * self->last_progress + LEAST_PATIENCE_WITH_FAILURE &&
-           now < most_rise * self->driving;
+    return self->iterations <= 2 * self->last_progress + LEAST_PATIENCE_WITH_FAILURE;
 }
 
 static dwf_status step(course *self, double target)
@@ -237,7 +255,8 @@ static dwf_status step(course *self, double target)
     self->iterations++;
     solver->iterations++;
     tell_monitor(solver, estimate(self, true));
-    return makes_progress(self, estimate(self, true)) ? DWF_OK : DWF_STALLED;
+    return makes_progress(self, estimate(self, true)) && !has_risen_too_far(self) ? DWF_OK
+                                                                                  : DWF_STALLED;
 }
 
 /* Iterates until it is time for a true residual. `at_target` says that the goal should be met. */
@@ -268,9 +287,7 @@ static dwf_status recover(course *self, dwf_status failure, double driving_now)
 {
     dwf_solver *solver = self->solver;
     const bool was_in_vain = self->restarts && !(driving_now < 0.5 * self->driving);
-    const bool may_widen = solver->params.precision == DWF_SOLVE_MIXED &&
-                           solver->search.precision != DWF_DOUBLE &&
-                           is_above_rounding(self, driving_now);
+    const bool may_widen = can_widen(solver) && is_above_rounding(self, driving_now);
     DWF_TRY(finish_riders(solver));
     self->restarts = self->saw_gap = true;
     if (solver->meter.by_slice && !self->only_bad_slices &&
@@ -315,7 +332,7 @@ static dwf_status advance(course *self)
     if (self->only_bad_slices)
         return recover(self, DWF_STALLED,
                        dwf_meter_drop_good_slices(&solver->meter, self->goal.tolerance / 2));
-    if (ended != DWF_OK && can_fail(self) && !self->best.is_last)
+    if (ended != DWF_OK && !self->best.is_last)
         DWF_TRY(start_from_x(self));
     if (ended != DWF_OK || self->last.residual > 2 * expected)
         return recover(self, ended != DWF_OK ? ended : DWF_STALLED, self->last.residual);
