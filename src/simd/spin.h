@@ -26,7 +26,6 @@ typedef struct half_spinor {
 #ifdef HAS_FIXED
     pairs integers[3];
 #endif
-
 } half_spinor;
 
 /* The power of i in sign e. H has sign -1 on forward legs. */

@@ -14,11 +14,17 @@
 #endif
 #if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
 #define INLINE static inline __attribute__((always_inline))
-#define UNROLLED_FOR(i, count) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < (count); (i)++)
+#ifdef __clang__
+/* Given a count, clang would unroll by it before inlining has made the bounds constant. */
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define UNROLL _Pragma("GCC unroll 16")
+#endif
 #else
 #define INLINE static inline
-#define UNROLLED_FOR(i, count) for (int(i) = 0; (i) < (count); (i)++)
+#define UNROLL
 #endif
+#define UNROLLED_FOR(i, count) UNROLL for (int(i) = 0; (i) < (count); (i)++)
 
 #if DWF_REAL_BYTES == 4
 typedef float real;
