@@ -187,6 +187,11 @@ dwf_status dwf_solve_physical(dwf_operator *op, dwf_fermion *solution, dwf_fermi
     return status;
 }
 
+static bool is_normal(dwf_system system)
+{
+    return system == DWF_SYSTEM_NORMAL || system == DWF_SYSTEM_SHIFTED;
+}
+
 /* While iterating in that precision. A Schur form keeps two fields, or one if it is balanced. M
  * itself keeps less than two whole ones. */
 static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
@@ -194,7 +199,6 @@ static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
                                   dwf_precision precision)
 {
     const dwf_lattice *lattice = op->hop->gauge->lattice;
-    const bool is_normal = system == DWF_SYSTEM_NORMAL || system == DWF_SYSTEM_SHIFTED;
     const bool is_m = system == DWF_SYSTEM_M || system == DWF_SYSTEM_PHYSICAL;
     const dwf_parity parity = is_m && params->no_preconditioner ? DWF_WHOLE : DWF_ODD;
     const dwf_fermion wide = dwf_fermion_shape(lattice, op->action.ls, DWF_DOUBLE, parity);
@@ -205,7 +209,7 @@ static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
     const int iterated = precision != DWF_DOUBLE      ? kept
                          : system == DWF_SYSTEM_SCHUR ? best_keeps
                                                       : 0;
-    return dwf_solver_bytes(is_normal ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, params,
+    return dwf_solver_bytes(is_normal(system) ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, params,
                             has_riders, &like) +
            kept * dwf_fermion_describe(&wide).bytes + iterated * dwf_fermion_describe(&like).bytes;
 }
@@ -224,8 +228,8 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
     /* A mixed solve may go through every precision. The links of each stay with the operator. */
     const dwf_lattice *lattice = op->hop->gauge->lattice;
     int64_t links = 0, most = 0;
-    const dwf_precision least =
-        dwf_solver_first_precision(&resolved, lattice, system == DWF_SYSTEM_SHIFTED && shifts > 1);
+    const dwf_precision least = dwf_solver_first_precision(
+        &resolved, lattice, is_normal(system) || dwf_search_method(&resolved, &(dwf_problem){0}));
     for (dwf_precision precision = DWF_DOUBLE; precision <= least; precision++) {
         const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
         const int riders = system == DWF_SYSTEM_SHIFTED && precision == least ? shifts - 1 : 0;

@@ -76,7 +76,8 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
     DWF_TRY(dwf_meter_create(&solver->meter, &wide, dwf_problem_columns(problem),
                              params->rule == DWF_RULE_TIME_SLICES));
     const dwf_precision first = dwf_solver_first_precision(
-        params, wide.lattice, solver->riders.count > 0 || dwf_search_method(params, problem));
+        params, wide.lattice,
+        problem->equation != DWF_EQUATION_GENERAL || dwf_search_method(params, problem));
     const dwf_precision least = problem->sloppy->least_precision;
     DWF_TRY(iterate_in(solver, problem, first < least ? first : least));
     return dwf_riders_create(&solver->riders, &solver->search.cg);

@@ -97,7 +97,8 @@ DEFINE_TEST(the_hop_on_any_links_and_sizes)
     }
 }
 
-/* Returns whether the mixed solve moved up, which leaves single-precision links with the hop. */
+/* Returns whether the mixed solve left 16 bits, which leaves single-precision links with the hop.
+ */
 static bool moves_up(const ref_operator *problem, int system, double goal, double most_slowdown)
 {
     const rig *r = make_rig(problem, (dwf_lattice_params){.comm = test_comm(), .threads = 1});
@@ -125,6 +126,14 @@ DEFINE_TEST(an_ordinary_solve_stays_in_16_bits_at_little_cost)
     }
 }
 
+/* The squared condition number is too much for 16 bits, which take several times as long. */
+DEFINE_TEST(a_normal_solve_takes_as_many_iterations_as_in_double)
+{
+    const ref_operator problem = make_problem(dims, dwf_mobius(12, 1.8, 0.001, 1.5, 0.5));
+    assert_that(moves_up(&problem, SYSTEM_NORMAL, 1e-11, 1.2));
+    assert_that(moves_up(&problem, SYSTEM_SHIFTED, 1e-11, 1.2));
+}
+
 /* On periodic unit links the least eigenvalue is about the mass. The last is far beyond 16 bits. */
 DEFINE_TEST(a_nearly_singular_solve_moves_up_and_converges)
 {
@@ -143,6 +152,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {TEST(the_hop_at_every_ls),
                                        TEST(the_hop_on_any_links_and_sizes),
                                        TEST(an_ordinary_solve_stays_in_16_bits_at_little_cost),
+                                       TEST(a_normal_solve_takes_as_many_iterations_as_in_double),
                                        TEST(a_nearly_singular_solve_moves_up_and_converges)};
     return RUN_TESTS(tests, argc, argv);
 }
