@@ -14,7 +14,8 @@ enum { SMOOTHED_ITERATIONS_BEFORE_LIMIT = 64, LEAST_PATIENCE = 2000 };
 enum { LEAST_PATIENCE_WITH_FAILURE = 100 };
 static const double most_rise = 1e5;
 
-static const double fall_in_16_bits = 0.1, rise_in_16_bits = 1e4, rise_in_single = 1e6;
+/* Rounding caps a rise, in 16 bits at some thousands. On real links it stays below 10. */
+static const double fall_in_16_bits = 0.1, rise_in_16_bits = 100, rise_in_single = 1e5;
 
 /* One system's way to its goal. Residuals are relative to |b|. */
 typedef struct course {

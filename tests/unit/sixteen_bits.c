@@ -134,16 +134,16 @@ DEFINE_TEST(a_normal_solve_takes_as_many_iterations_as_in_double)
     assert_that(moves_up(&problem, SYSTEM_SHIFTED, 1e-11, 1.2));
 }
 
-/* On periodic unit links the least eigenvalue is about the mass. The last is far beyond 16 bits. */
+/* On periodic unit links the least eigenvalue is about the mass. */
 DEFINE_TEST(a_nearly_singular_solve_moves_up_and_converges)
 {
     require_16_bits();
-    const double masses[] = {1e-4, 1e-6, 1e-8};
+    const double masses[] = {1e-4, 1e-5, 1e-6, 1e-7, 1e-8};
     for (int i = 0; i < COUNT(masses); i++) {
         ref_operator problem = {ref_links(dims, 0, 0), dwf_shamir(8, 1, masses[i])};
         problem.action.boundary = dwf_boundary_periodic();
         note(ON_CASE, "mass %g", masses[i]);
-        assert_that(moves_up(&problem, SYSTEM_M, 1e-6, 10) || i < COUNT(masses) - 1);
+        assert_that(moves_up(&problem, SYSTEM_M, 1e-6, 3));
     }
 }
 
