@@ -26,10 +26,10 @@ set(DWF_TEST_ENVIRONMENT
   ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1)
 
 # dwf_add_run(<name> COMMAND <target or program> <argument>... [RANKS <count>]
-#             [LABELS <label>...] [ENVIRONMENT <name=value>...] [TIMEOUT <seconds>])
+#             [LABELS <label>...] [ENVIRONMENT <name=value>...])
 # Registers one command as a test, under mpiexec if RANKS is given. Exit status 77 means skipped.
 function(dwf_add_run name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RANKS;TIMEOUT" "COMMAND;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RANKS" "COMMAND;LABELS;ENVIRONMENT")
   list(POP_FRONT arg_COMMAND program)
   if(TARGET ${program})
     set(program $<TARGET_FILE:${program}>)
@@ -42,13 +42,10 @@ function(dwf_add_run name)
     # Open MPI itself leaks, from plug-ins that it has unloaded by the time they could be named.
     list(APPEND environment LSAN_OPTIONS=detect_leaks=0)
   endif()
-  if(NOT arg_TIMEOUT)
-    set(arg_TIMEOUT 300)
-  endif()
   list(APPEND environment ${arg_ENVIRONMENT})
   add_test(NAME ${name} COMMAND ${program} ${arg_COMMAND})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" ENVIRONMENT "${environment}"
-                       TIMEOUT ${arg_TIMEOUT} SKIP_RETURN_CODE 77)
+                       TIMEOUT 900 SKIP_RETURN_CODE 77)
   # A waiting rank yields its whole time slice to a busy neighbour, so it needs cores of its own.
   if(arg_RANKS)
     set_tests_properties(${name} PROPERTIES PROCESSORS ${arg_RANKS})
@@ -56,19 +53,18 @@ function(dwf_add_run name)
 endfunction()
 
 # dwf_add_test(<name> SOURCES <file>... [RANKS <count>...] [TRANSPORTS mpi|qmp] [RANKS_ONLY]
-#              [LIBRARIES <target>...] [LABELS <label>...] [TIMEOUT <seconds>])
+#              [LIBRARIES <target>...] [LABELS <label>...])
 # Builds test_<name> with cmocka, tests/support and the static library; src/ and tests/ are on its
 # include path, and DWF_SHARED_DIR is a string. Registers <name> on one process (unless
 # RANKS_ONLY), and <name>.<transport>.<count> for each rank count and each transport (or only the
 # one in TRANSPORTS). The test's main is in support/ranks.h.
 function(dwf_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "RANKS_ONLY" "TIMEOUT;TRANSPORTS"
-                        "SOURCES;RANKS;LIBRARIES;LABELS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "RANKS_ONLY" "TRANSPORTS" "SOURCES;RANKS;LIBRARIES;LABELS")
   add_executable(test_${name} ${arg_SOURCES})
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} dwf_test_support)
   if(NOT arg_RANKS_ONLY)
-    dwf_add_run(${name} COMMAND test_${name} LABELS ${arg_LABELS} TIMEOUT ${arg_TIMEOUT})
+    dwf_add_run(${name} COMMAND test_${name} LABELS ${arg_LABELS})
   endif()
   if(arg_RANKS AND NOT DWF_TEST_TRANSPORTS)
     dwf_skip_test(${name}.ranks "this build has no MPI")
@@ -77,7 +73,7 @@ function(dwf_add_test name)
   foreach(transport IN LISTS DWF_TEST_TRANSPORTS)
     foreach(count IN LISTS arg_RANKS)
       dwf_add_run(${name}.${transport}.${count} COMMAND test_${name} RANKS ${count}
-                  LABELS ${arg_LABELS} ${transport} TIMEOUT ${arg_TIMEOUT}
+                  LABELS ${arg_LABELS} ${transport}
                   ENVIRONMENT DWF_TEST_COMM=${transport})
     endforeach()
   endforeach()

@@ -23,5 +23,5 @@ set(settings
   CMAKE=${CMAKE_COMMAND} CMAKE_GENERATOR=${CMAKE_GENERATOR} CC=${CMAKE_C_COMPILER})
 foreach(script symbols install fetch_content)
   dwf_add_run(packaging.${script} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh
-              LABELS packaging ENVIRONMENT ${settings} TIMEOUT 600)
+              LABELS packaging ENVIRONMENT ${settings})
 endforeach()

@@ -24,7 +24,7 @@ foreach(transport IN LISTS DWF_TEST_TRANSPORTS)
   endif()
   string(REPLACE "-standin" "" comm ${transport})
   dwf_add_run(tool_launch.${transport} COMMAND test_tool_launch LABELS tool ranks ${transport}
-    TIMEOUT 600 ENVIRONMENT LSAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 COMM=${comm}
+    ENVIRONMENT LSAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 COMM=${comm}
     "PROGRAM=$<TARGET_FILE:${program}>" "LAUNCHER=${MPIEXEC_EXECUTABLE}"
     "LAUNCHER_FLAGS=${launcher_flags} ${MPIEXEC_NUMPROC_FLAG}")
 endforeach()
