@@ -232,7 +232,9 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
         &resolved, lattice, is_normal(system) || dwf_search_method(&resolved, &(dwf_problem){0}));
     for (dwf_precision precision = DWF_DOUBLE; precision <= least; precision++) {
         const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
-        const int riders = system == DWF_SYSTEM_SHIFTED && precision == least ? shifts - 1 : 0;
+        const bool may_ride = precision == least ||
+                              (fields == DWF_DOUBLE && shifts - 1 > DWF_RIDERS_ALWAYS_IN_SINGLE);
+        const int riders = system == DWF_SYSTEM_SHIFTED && may_ride ? shifts - 1 : 0;
         const int64_t now = bytes_iterating_in(op, system, &resolved, riders > 0, precision) +
                             dwf_riders_bytes(riders, fields, &like);
         links += dwf_hop_bytes(&like);

@@ -79,7 +79,9 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
     const dwf_precision first = dwf_solver_first_precision(
         params, wide.lattice,
         problem->equation != DWF_EQUATION_GENERAL || dwf_search_method(params, problem));
-    const dwf_precision least = problem->sloppy->least_precision;
+    const bool rides_in_double =
+        params->precision == DWF_SOLVE_MIXED && dwf_riders_prefer_double(&solver->riders);
+    const dwf_precision least = rides_in_double ? DWF_DOUBLE : problem->sloppy->least_precision;
     DWF_TRY(iterate_in(solver, problem, first < least ? first : least));
     return dwf_riders_create(&solver->riders, &solver->search.cg);
 }

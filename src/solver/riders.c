@@ -7,6 +7,19 @@
 /* In single precision a rider's true residual stays near this, since none is ever replaced. */
 static const double least_single_tolerance = 3e-7;
 
+/* A finish takes the share of its shift's iterations that it has of the digits. For the shifts of a
+ * rational approximation, the two ways cost the same when the shares add up to about 3. */
+bool dwf_riders_prefer_double(const dwf_riders *riders)
+{
+    double shares = 0;
+    for (int i = 0; i < riders->count; i++) {
+        const dwf_rider *rider = &riders->list[i];
+        if (rider->result->precision == DWF_DOUBLE && rider->tolerance < least_single_tolerance)
+            shares += 1 - log(least_single_tolerance) / log(rider->tolerance);
+    }
+    return shares > DWF_RIDERS_ALWAYS_IN_SINGLE;
+}
+
 dwf_status dwf_riders_create(dwf_riders *riders, dwf_cg *cg)
 {
     riders->active = riders->count;

@@ -21,6 +21,11 @@ typedef struct dwf_riders {
     double previous_alpha;
 } dwf_riders;
 
+/* Whether finishing each after a ride in single precision would cost more than a ride in double.
+ * That takes more than so many, with results in double. `list` and `count` are set. */
+enum { DWF_RIDERS_ALWAYS_IN_SINGLE = 3 };
+bool dwf_riders_prefer_double(const dwf_riders *riders);
+
 /* `list` and `count` are set. Collective. A failed one can be destroyed. */
 dwf_status dwf_riders_create(dwf_riders *riders, dwf_cg *cg);
 void dwf_riders_destroy(dwf_riders *riders);

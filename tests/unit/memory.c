@@ -56,7 +56,7 @@ void watched_free(void *memory)
 static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_params params)
 {
     const dwf_solve_precision mode = params.precision;
-    enum { SHIFTS = 5, LS = 15 };
+    enum { SHIFTS = 8, LS = 15 };
     const int dims[] = {4, 4, 4, 8}, entries[] = {[DWF_SYSTEM_M] = SYSTEM_M,
                                                   [DWF_SYSTEM_SCHUR] = SYSTEM_SCHUR,
                                                   [DWF_SYSTEM_NORMAL] = SYSTEM_NORMAL,
@@ -83,6 +83,10 @@ static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_para
      * and the links of each precision stay. This one has no need to, so it is made to. */
     for (int wider = DWF_SOLVE_SINGLE; mode == DWF_SOLVE_MIXED && wider > DWF_SOLVE_MIXED; wider--)
         assert_ok(call_solver(&call, &(dwf_solve_params){1e-3, .precision = wider}, NULL));
+    /* The estimate cannot know the shifts' own tolerances, and tight ones ride in double. */
+    params.tolerance = 1e-13;
+    if (kind == DWF_SYSTEM_SHIFTED && !is_rounded)
+        assert_ok(call_shifted_solver(&call, shifts, SHIFTS, &params, NULL));
     assert_at_most(heap.peak - before, estimate);
     assert_at_most(estimate, 1.25 * (heap.peak - before));
     pool_release(0);

@@ -94,15 +94,22 @@ DEFINE_TEST(shifts_share_their_hops)
     dwf_shift shifts[8];
     for (int i = 0; i < COUNT(shifts); i++)
         shifts[i] = (dwf_shift){.shift = 0.01 * (i + 1)};
-    for (dwf_solve_precision mode = DWF_SOLVE_MIXED; mode <= DWF_SOLVE_DOUBLE; mode++) {
-        const dwf_solve_params params = {.tolerance = 1e-10, .precision = mode};
+    /* A mixed solve finishes each shift apart, unless that would cost more than double does. */
+    const struct {
+        dwf_solve_params params;
+        double most_hops;
+    } cases[] = {{{1e-10, .precision = DWF_SOLVE_DOUBLE}, 1.2},
+                 {{.tolerance = 1e-6}, 1.3},
+                 {{.tolerance = 1e-10}, 0.6 * COUNT(shifts)},
+                 {{.tolerance = 1e-13}, 1.2}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const dwf_solve_params params = cases[i].params;
         dwf_lattice_reset_counters(r->lattice);
         solve_shifts(&call, shifts, 1, params);
         const int64_t for_one = dwf_lattice_counters(r->lattice).hops;
         dwf_lattice_reset_counters(r->lattice);
         solve_shifts(&call, shifts, COUNT(shifts), params);
-        assert_at_most(dwf_lattice_counters(r->lattice).hops,
-                       (mode == DWF_SOLVE_DOUBLE ? 1.2 : 0.6 * COUNT(shifts)) * for_one);
+        assert_at_most(dwf_lattice_counters(r->lattice).hops, cases[i].most_hops * for_one);
     }
 }
 
