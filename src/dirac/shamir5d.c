@@ -139,7 +139,7 @@ dwf_shamir5d dwf_shamir5d_for(const dwf_operator *op, dwf_parity parity)
     return (dwf_shamir5d){.linear = {.prepare = prepare,
                                      .release = release,
                                      .apply = apply,
-                                     .least_precision = DWF_FIXED},
+                                     .least_precision = DWF_SINGLE},
                           .op = op,
                           .parity = parity};
 }
