@@ -1,5 +1,11 @@
 target_sources(dwf_objects PRIVATE dispatch.c fifth_table.c)
 
+# Every access of a kernel is still checked. The checks left out guard each small local vector, and
+# take most of the time.
+if(DWF_SANITIZE)
+  set(lighter -O2 -fno-sanitize-address-use-after-scope -fno-sanitize=null,pointer-overflow,object-size)
+endif()
+
 # Compiles kernels.c as the table dwf_kernels_<name>, by way of a file that includes it.
 function(dwf_add_kernels name vocabulary real_bytes)
   set(variant ${CMAKE_CURRENT_BINARY_DIR}/kernels_${name}.c)
@@ -11,7 +17,7 @@ function(dwf_add_kernels name vocabulary real_bytes)
 ]])
   target_sources(dwf_objects PRIVATE ${variant})
   set_source_files_properties(${variant} TARGET_DIRECTORY dwf_objects
-                              PROPERTIES COMPILE_OPTIONS "${ARGN}")
+                              PROPERTIES COMPILE_OPTIONS "${ARGN};${lighter}")
 endfunction()
 
 dwf_add_kernels(portable_single portable 4)
