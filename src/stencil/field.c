@@ -128,8 +128,9 @@ const void *dwf_field_values(const dwf_field *field)
 
 void *dwf_field_edit(dwf_field *field)
 {
+    /* Writing one direction does not mend links that a failed read has spoilt. */
     if (field->gauge)
-        dwf_gauge_changed(field->gauge);
+        field->gauge->version++;
     else
         field->version++;
     return field->values;

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "dwf/field.h"
 #include "io/harness.h"
 #include "io/sample_texts.h"
 
@@ -31,6 +32,11 @@ static dwf_read_report assert_links_refused(const char *path, const char *cause)
     dwf_gauge *gauge = make_gauge(&links);
     dwf_read_report refused, accepted;
     assert_refused(dwf_gauge_read_with(gauge, path, NULL, &refused), DWF_ERROR_FORMAT, cause);
+    assert_spoilt(gauge);
+    dwf_field *one_direction;
+    assert_done(dwf_field_create_links(&one_direction, gauge, 0));
+    dwf_field_edit(one_direction);
+    dwf_field_destroy(one_direction);
     assert_spoilt(gauge);
     assert_refused(dwf_gauge_write(gauge, scratch("copy"), NULL, NULL), DWF_ERROR_ARGUMENT,
                    "failed to read");
