@@ -40,7 +40,8 @@ void *dwf_allocate(int64_t count, int64_t size, const char *what)
         return NULL;
     }
     const bool is_large = bytes >= HUGE_PAGE / 2;
-    const size_t padded = (size_t)bytes + (is_large ? 1024 * LINE : LINE);
+    /* A leak checker would lose an empty array, whose address is the end of its block. */
+    const size_t padded = (size_t)(bytes ? bytes : 1) + (is_large ? 1024 * LINE : LINE);
     const size_t total = is_large ? (padded + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : padded;
     void *block = NULL;
     if ((bytes >= CHECKED_BYTES && exceeds_free_memory(bytes)) ||
