@@ -228,8 +228,10 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
     /* A mixed solve may go through every precision. The links of each stay with the operator. */
     const dwf_lattice *lattice = op->hop->gauge->lattice;
     int64_t links = 0, most = 0;
-    const dwf_precision least = dwf_solver_first_precision(
-        &resolved, lattice, is_normal(system) || dwf_search_method(&resolved, &(dwf_problem){0}));
+    const dwf_precision least =
+        dwf_solver_first_precision(&resolved, lattice,
+                                   (system == DWF_SYSTEM_SHIFTED && shifts > 1) ||
+                                       dwf_search_method(&resolved, &(dwf_problem){0}));
     for (dwf_precision precision = DWF_DOUBLE; precision <= least; precision++) {
         const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, DWF_ODD);
         const bool may_ride = precision == least ||

@@ -17,6 +17,10 @@ static const double most_rise = 1e5;
 /* Rounding caps a rise, in 16 bits at some thousands. On real links it stays below 10. */
 static const double fall_in_16_bits = 0.1, rise_in_16_bits = 100, rise_in_single = 1e5;
 
+/* A normal system's rounding errors grow with the square of A's condition number, which the length
+ * of a cycle measures. Beyond this one, 16 bits would take several times the iterations. */
+enum { LONGEST_NORMAL_CYCLE_IN_16_BITS = 50 };
+
 /* One system's way to its goal. Residuals are relative to |b|. */
 typedef struct course {
     dwf_solver *solver;
@@ -77,8 +81,7 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem)
     DWF_TRY(dwf_meter_create(&solver->meter, &wide, dwf_problem_columns(problem),
                              params->rule == DWF_RULE_TIME_SLICES));
     const dwf_precision first = dwf_solver_first_precision(
-        params, wide.lattice,
-        problem->equation != DWF_EQUATION_GENERAL || dwf_search_method(params, problem));
+        params, wide.lattice, solver->riders.count > 0 || dwf_search_method(params, problem));
     const bool rides_in_double =
         params->precision == DWF_SOLVE_MIXED && dwf_riders_prefer_double(&solver->riders);
     const dwf_precision least = rides_in_double ? DWF_DOUBLE : problem->sloppy->least_precision;
@@ -269,7 +272,12 @@ static dwf_status run_cycle(course *self, bool *at_target)
     const dwf_solver *solver = self->solver;
     const double target = target_of(self), fall = trusted_fall(self);
     const double lowest = fmin(rounding_floor(self), 0.1 * self->driving);
+    const bool is_on_trial =
+        solver->search.precision == DWF_FIXED && self->problem->equation != DWF_EQUATION_GENERAL;
+    const int64_t first = self->iterations;
     for (double peak = self->driving;;) {
+        if (is_on_trial && self->iterations - first >= LONGEST_NORMAL_CYCLE_IN_16_BITS)
+            return DWF_STALLED;
         DWF_TRY(step(self, target));
         const double now = estimate(self, false);
         peak = fmax(peak, now);

@@ -29,8 +29,8 @@ dwf_status dwf_solver_create(dwf_solver *solver, const dwf_problem *problem);
 void dwf_solver_destroy(dwf_solver *solver);
 
 /* What it starts to iterate in, if the operator can. A mixed solve moves up when it has to.
- * Only the fused CG on a general equation does without `needs_single`: on a normal one, rounding
- * errors grow with the square of the condition number, and 16 bits take several times as long. */
+ * Riders, whose residuals are never replaced, and all methods but the fused CG set `needs_single`.
+ */
 dwf_precision dwf_solver_first_precision(const dwf_solve_params *params, const dwf_lattice *lattice,
                                          bool needs_single);
 

@@ -126,12 +126,16 @@ DEFINE_TEST(an_ordinary_solve_stays_in_16_bits_at_little_cost)
     }
 }
 
-/* The squared condition number is too much for 16 bits, which take several times as long. */
-DEFINE_TEST(a_normal_solve_takes_as_many_iterations_as_in_double)
+/* A hard one's squared condition number is too much for 16 bits. Rough links make it so. */
+DEFINE_TEST(a_normal_solve_takes_about_as_many_iterations_as_in_double)
 {
-    const ref_operator problem = make_problem(dims, dwf_mobius(12, 1.8, 0.001, 1.5, 0.5));
-    assert_that(moves_up(&problem, SYSTEM_NORMAL, 1e-11, 1.2));
-    assert_that(moves_up(&problem, SYSTEM_SHIFTED, 1e-11, 1.2));
+    require_16_bits();
+    const ref_operator easy = make_problem(dims, dwf_mobius(12, 1.8, 0.001, 1.5, 0.5));
+    assert_that(!moves_up(&easy, SYSTEM_NORMAL, 1e-11, 1.2));
+    assert_that(!moves_up(&easy, SYSTEM_SHIFTED, 1e-11, 1.2));
+    ref_operator hard = {ref_links(dims, 1, 1.5), dwf_mobius(24, 2.6, 0.001, 1.5, 0.5)};
+    hard.action.boundary = dwf_boundary_periodic();
+    assert_that(moves_up(&hard, SYSTEM_NORMAL, 1e-10, 1.5));
 }
 
 /* On periodic unit links the least eigenvalue is about the mass. */
@@ -149,10 +153,10 @@ DEFINE_TEST(a_nearly_singular_solve_moves_up_and_converges)
 
 int main(int argc, char **argv)
 {
-    const struct CMUnitTest tests[] = {TEST(the_hop_at_every_ls),
-                                       TEST(the_hop_on_any_links_and_sizes),
-                                       TEST(an_ordinary_solve_stays_in_16_bits_at_little_cost),
-                                       TEST(a_normal_solve_takes_as_many_iterations_as_in_double),
-                                       TEST(a_nearly_singular_solve_moves_up_and_converges)};
+    const struct CMUnitTest tests[] = {
+        TEST(the_hop_at_every_ls), TEST(the_hop_on_any_links_and_sizes),
+        TEST(an_ordinary_solve_stays_in_16_bits_at_little_cost),
+        TEST(a_normal_solve_takes_about_as_many_iterations_as_in_double),
+        TEST(a_nearly_singular_solve_moves_up_and_converges)};
     return RUN_TESTS(tests, argc, argv);
 }
