@@ -26,7 +26,7 @@ void dwf_order_choose(dwf_lattice *lattice, dwf_order wanted, int ls)
     const bool spans_y = rows >= 2 * local[1];
     int *tile = lattice->tile;
     tile[0] = spans_y ? local[1] : side;
-    tile[1] = spans_y ? (int)fmax(2, fmin((double)rows / local[1], local[2]) / 2) : side;
+    tile[1] = spans_y ? 2 * (int)fmax(1, fmin((double)rows / local[1], local[2] / 2.0) / 2) : side;
 }
 
 static int32_t *list_box(const int extents[4], const box *part, int32_t *pairs)
