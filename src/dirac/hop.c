@@ -73,6 +73,14 @@ void dwf_hop_set_boundary(dwf_hop *hop, const dwf_boundary *boundary)
     hop->boundary = *boundary;
 }
 
+dwf_status dwf_hop_check_field(const dwf_hop *hop, const dwf_fermion *field)
+{
+    DWF_REQUIRE(field, "a field is NULL");
+    DWF_REQUIRE(field->lattice == hop->gauge->lattice,
+                "the field and the operator belong to different lattices");
+    return DWF_OK;
+}
+
 static int64_t links_bytes(const dwf_fermion *like)
 {
     return like->lattice->geometry.local_sites * like->format.links_bytes;

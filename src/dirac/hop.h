@@ -22,6 +22,9 @@ struct dwf_hop {
 dwf_status dwf_boundary_check(const dwf_boundary *boundary);
 void dwf_hop_set_boundary(dwf_hop *hop, const dwf_boundary *boundary);
 
+/* Refuses NULL, and a field of another lattice, for an operator made on this hop. */
+dwf_status dwf_hop_check_field(const dwf_hop *hop, const dwf_fermion *field);
+
 /* Brings the links, and the halos' buffers, up to date for fields like this one. Collective. */
 dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like);
 

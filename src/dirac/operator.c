@@ -75,9 +75,7 @@ void dwf_operator_destroy(dwf_operator *op)
 dwf_status dwf_operator_check_field(const dwf_operator *op, const dwf_fermion *field)
 {
     DWF_REQUIRE(op, "the operator is NULL");
-    DWF_REQUIRE(field, "a field is NULL");
-    DWF_REQUIRE(field->lattice == op->hop->gauge->lattice,
-                "the field and the operator belong to different lattices");
+    DWF_TRY(dwf_hop_check_field(op->hop, field));
     DWF_REQUIRE(field->format.ls == op->action.ls, "the field's Ls is %d, but the action's is %d",
                 field->format.ls, op->action.ls);
     return DWF_OK;

@@ -31,8 +31,7 @@ dwf_status dwf_shamir5d_check(const dwf_operator *op, const dwf_fermion *field)
                         action->c[s].im == 0,
                     "the 5D checkerboard needs Shamir's b = 1 and c = 0, which slice %d lacks", s);
     DWF_TRY(check_half(field));
-    DWF_REQUIRE(field->lattice == op->hop->gauge->lattice,
-                "the field and the operator belong to different lattices");
+    DWF_TRY(dwf_hop_check_field(op->hop, field));
     DWF_REQUIRE(2 * field->format.ls == action->ls,
                 "the field has %d slices, but half of the action's Ls is %d", field->format.ls,
                 action->ls / 2);

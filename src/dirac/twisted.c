@@ -76,10 +76,7 @@ void dwf_twisted_destroy(dwf_twisted *op)
 dwf_status dwf_twisted_check_field(const dwf_twisted *op, const dwf_fermion *field)
 {
     DWF_REQUIRE(op, "the operator is NULL");
-    DWF_REQUIRE(field, "a field is NULL");
-    DWF_REQUIRE(field->lattice == op->hop->gauge->lattice,
-                "the field and the operator belong to different lattices");
-    return DWF_OK;
+    return dwf_hop_check_field(op->hop, field);
 }
 
 double complex dwf_twisted_diagonal(const dwf_twisted *op, bool is_adjoint)
