@@ -55,11 +55,9 @@ static double complex fill_lane(const writer *self, const dwf_recurrence *recurr
         const int group = recurrence->ascends ? groups - 1 - from_last : from_last;
         const int s = lane * groups + group, first = DWF_FIFTH_VECTORS * group;
         const bool is_padding = s >= self->format->ls;
-
         const double complex keep = is_padding ? 1 : recurrence->at[s].keep;
         set_lane(self, first + DWF_FIFTH_DIRECT, lane, is_padding ? 0 : recurrence->at[s].direct);
         set_lane(self, first + DWF_FIFTH_EMIT, lane, is_padding ? 0 : recurrence->at[s].emit);
-
         set_lane(self, first + DWF_FIFTH_KEEP, lane, keep);
         set_lane(self, first + DWF_FIFTH_CARRY, lane, kept);
         kept *= keep;

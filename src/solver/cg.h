@@ -24,7 +24,7 @@ typedef struct dwf_cg {
     bool r_was_anticipated, r_was_replaced;
     double rr, previous_rr;
     double alpha, last_beta; /* of the last step */
-    double beta; /* as the next step applies it: 0 at a start, and with any change of scale */
+    double beta; /* as the next step applies it: 0 at a start; it includes any change of scale */
 
     /* Smoothing keeps the combination of the iterates that has the least residual. It lies
      * `lag_factor` times `lag` behind the last one. */
