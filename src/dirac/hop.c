@@ -4,7 +4,7 @@
 
 #include "core/memory.h"
 #include "core/status.h"
-#include "lattice/walk.h"
+#include "lattice/forecast.h"
 
 dwf_boundary dwf_boundary_phases(const dwf_complex phases[4])
 {
@@ -111,8 +111,11 @@ dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like)
                 "the fields and the gauge field belong to different lattices");
     DWF_TRY(dwf_gauge_check(hop->gauge));
     dwf_exchange *exchange = NULL;
-    for (int parity = 0; parity < 2; parity++)
+    const dwf_forecast *forecast = NULL;
+    for (int parity = 0; parity < 2; parity++) {
         DWF_TRY(dwf_walk_exchange(like->lattice, parity, like->format.half_bytes, &exchange));
+        DWF_TRY(dwf_forecast_for(like->lattice, parity, like->format.site_bytes, &forecast));
+    }
     pthread_mutex_lock(&hop->lock);
     const dwf_status status = refresh_links(hop, like);
     pthread_mutex_unlock(&hop->lock);

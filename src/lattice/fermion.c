@@ -52,7 +52,7 @@ static int64_t bytes_held(const dwf_fermion *field)
 
 dwf_precision dwf_least_precision(const dwf_lattice *lattice)
 {
-    return dwf_kernels_for(lattice->isa, DWF_SINGLE)->pack ? DWF_FIXED : DWF_SINGLE;
+    return dwf_kernels_for(lattice->isa, DWF_SINGLE)->run[DWF_KERNEL_PACK] ? DWF_FIXED : DWF_SINGLE;
 }
 
 float *dwf_fermion_scales(const dwf_fermion *field, int parity)

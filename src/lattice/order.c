@@ -1,32 +1,49 @@
 #include "lattice/order.h"
 
-#include <math.h>
-
-enum { USUAL_LS = 12, SINGLE_SPINOR_BYTES = 96, SINGLE_LINKS_BYTES = 576 };
+enum { USUAL_LS = 12, SINGLE_SPINOR_BYTES = 96 };
 
 /* The pairs from `low` up to `high`; x counts pairs. */
 typedef struct box {
     int low[4], high[4];
 } box;
 
-/* A hop reads a site again two time slices later. Lexicographic order is best while the caches
- * hold those slices. A tile's part of them gets a third of the caches: it is as wide as the lattice
- * in y if that leaves it two planes, since long runs stream best, and is square if not. */
+/* The extent of each of the fewest equal parts that are at most `most`, or else 2. */
+static int even_part(int extent, int64_t most)
+{
+    most = most > 2 ? most : 2;
+    const int64_t parts = (extent + most - 1) / most;
+    return (int)((extent + parts - 1) / parts);
+}
+
+/* A tile's surface in y and z is read once more from memory. */
+static double surface_share(const int local[4], int y, int z)
+{
+    return (y < local[1] ? 2.0 / y : 0) + (z < local[2] ? 2.0 / z : 0);
+}
+
+/* A hop reads a site again in the next planes, and in the next time slices. So a tile's plane must
+ * stay in L2, and its slice in any cache, each beside the others that are passing through. Of such
+ * tiles it takes the one with the least surface. */
 void dwf_order_choose(dwf_lattice *lattice, dwf_order wanted, int ls)
 {
+    const double share = 0.3;
     const int *local = lattice->geometry.local;
-    const int64_t site_bytes = (int64_t)(ls ? ls : USUAL_LS) * SINGLE_SPINOR_BYTES;
-    const int64_t row_bytes = local[0] / 2 * (site_bytes + SINGLE_LINKS_BYTES);
-    const int64_t cached_rows = (lattice->caches.level2 + lattice->caches.level3) / (3 * row_bytes);
-    const bool fits = 3 * row_bytes * local[1] <= lattice->caches.level2 &&
-                      (int64_t)local[1] * local[2] <= cached_rows;
-    lattice->order = wanted ? wanted : fits ? DWF_ORDER_LEXICOGRAPHIC : DWF_ORDER_TILED;
-
-    const int rows = (int)(cached_rows / 3), side = (int)fmax(2, sqrt(rows));
-    const bool spans_y = rows >= 2 * local[1];
+    const dwf_caches *caches = &lattice->caches;
+    const double row_bytes = local[0] / 2.0 * (ls ? ls : USUAL_LS) * SINGLE_SPINOR_BYTES;
+    const int64_t plane_rows = (int64_t)(share * (double)caches->level2 / row_bytes);
+    const int64_t slice_rows =
+        (int64_t)(share * (double)(caches->level2 + caches->level3) / row_bytes);
     int *tile = lattice->tile;
-    tile[0] = spans_y ? local[1] : side;
-    tile[1] = spans_y ? 2 * (int)fmax(1, fmin((double)rows / local[1], local[2] / 2.0) / 2) : side;
+    tile[0] = tile[1] = 2;
+    for (int64_t most = 2; most <= plane_rows && most <= local[1]; most++) {
+        const int y = even_part(local[1], most), z = even_part(local[2], slice_rows / y);
+        if (surface_share(local, y, z) < surface_share(local, tile[0], tile[1])) {
+            tile[0] = y;
+            tile[1] = z;
+        }
+    }
+    const bool is_whole = tile[0] == local[1] && tile[1] == local[2];
+    lattice->order = wanted ? wanted : is_whole ? DWF_ORDER_LEXICOGRAPHIC : DWF_ORDER_TILED;
 }
 
 static int32_t *list_box(const int extents[4], const box *part, int32_t *pairs)

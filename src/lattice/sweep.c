@@ -1,6 +1,8 @@
 /* Writing a sweep down. sweep_run.c runs it. */
 #include "lattice/sweep.h"
 
+#include <string.h>
+
 void dwf_terms_add(dwf_terms *terms, double factor, const dwf_fermion *field)
 {
     if (factor != 0)
@@ -53,7 +55,7 @@ static int index_of(dwf_sweep *sweep, const dwf_fermion *field)
     return sweep->field_count++;
 }
 
-static dwf_operation *append_by_index(dwf_sweep *sweep, dwf_operation_kind kind, int out, int in)
+static dwf_operation *append_by_index(dwf_sweep *sweep, dwf_kernel_kind kind, int out, int in)
 {
     dwf_operation *operation = &sweep->operations[sweep->operation_count++];
     *operation =
@@ -70,21 +72,72 @@ static int operand(dwf_sweep *sweep, const dwf_fermion *field, bool is_output)
     if (sweep->stand_in[index] < 0) {
         sweep->stand_in[index] = index_of(sweep, dwf_sweep_temporary(sweep, field));
         if (!is_output)
-            append_by_index(sweep, DWF_OPERATION_UNPACK, sweep->stand_in[index], index);
+            append_by_index(sweep, DWF_KERNEL_UNPACK, sweep->stand_in[index], index);
     }
     sweep->needs_packing[index] |= is_output;
     return sweep->stand_in[index];
+}
+
+static int times_read(const dwf_operation *operation, int field)
+{
+    int times = 0;
+    for (int k = 0; k < operation->in_count; k++)
+        times += operation->in[k] == field;
+    return times;
+}
+
+/* The combination that alone uses the temporary result of a matrix in the fifth dimension, if the
+ * matrix can wait until then. */
+static dwf_operation *sole_user(dwf_sweep *sweep, dwf_operation *fifth)
+{
+    const dwf_operation *end = sweep->operations + sweep->operation_count;
+    dwf_operation *user = fifth + 1;
+    if (fifth->kind != DWF_KERNEL_FIFTH || fifth->in_count > 1 || fifth->factors[0] != 1 ||
+        fifth->first_sum >= 0 || sweep->fields[fifth->out]->data[sweep->parity == DWF_ODD])
+        return NULL;
+    for (; user < end && !times_read(user, fifth->out); user++)
+        if (user->out == fifth->out || user->out == fifth->in[0])
+            return NULL;
+    if (user == end || user->kind != DWF_KERNEL_COMBINE || user->in_count > DWF_MOST_FIFTH_TERMS ||
+        times_read(user, fifth->out) > 1)
+        return NULL;
+    for (const dwf_operation *later = user + 1; later < end && user->out != fifth->out; later++)
+        if (times_read(later, fifth->out))
+            return NULL;
+    return user;
+}
+
+/* Makes `user` do both, which spares a trip through L1. */
+static void fuse(dwf_operation *user, const dwf_operation *fifth)
+{
+    int k = 0;
+    while (user->in[k] != fifth->out)
+        k++;
+    const double factor = user->factors[k];
+    user->in[k] = user->in[0];
+    user->factors[k] = user->factors[0];
+    user->in[0] = fifth->in[0];
+    user->factors[0] = factor;
+    user->kind = DWF_KERNEL_FIFTH;
+    memcpy(user->tables, fifth->tables, sizeof user->tables);
 }
 
 void dwf_sweep_close(dwf_sweep *sweep)
 {
     for (int i = 0; i < sweep->field_count; i++)
         if (sweep->needs_packing[i])
-            append_by_index(sweep, DWF_OPERATION_PACK, i, sweep->stand_in[i]);
+            append_by_index(sweep, DWF_KERNEL_PACK, i, sweep->stand_in[i]);
+    for (int i = sweep->operation_count - 1; i >= 0; i--) {
+        dwf_operation *fifth = &sweep->operations[i], *user = sole_user(sweep, fifth);
+        if (user) {
+            fuse(user, fifth);
+            memmove(fifth, fifth + 1, (--sweep->operation_count - i) * sizeof *fifth);
+        }
+    }
 }
 
-static dwf_operation *append_terms(dwf_sweep *sweep, dwf_operation_kind kind,
-                                   const dwf_fermion *out, const dwf_terms *terms)
+static dwf_operation *append_terms(dwf_sweep *sweep, dwf_kernel_kind kind, const dwf_fermion *out,
+                                   const dwf_terms *terms)
 {
     int in[DWF_MOST_TERMS];
     for (int k = 0; k < terms->count; k++)
@@ -99,7 +152,7 @@ static dwf_operation *append_terms(dwf_sweep *sweep, dwf_operation_kind kind,
     return operation;
 }
 
-static dwf_operation *append(dwf_sweep *sweep, dwf_operation_kind kind, const dwf_fermion *out,
+static dwf_operation *append(dwf_sweep *sweep, dwf_kernel_kind kind, const dwf_fermion *out,
                              const dwf_fermion *in)
 {
     return append_terms(sweep, kind, out, &(dwf_terms){in != NULL, {{1, in}}});
@@ -108,7 +161,7 @@ static dwf_operation *append(dwf_sweep *sweep, dwf_operation_kind kind, const dw
 void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
                    const char *const links[2], bool is_adjoint)
 {
-    append(sweep, DWF_OPERATION_HOP, out, NULL);
+    append(sweep, in->precision == DWF_FIXED ? DWF_KERNEL_FIXED_HOP : DWF_KERNEL_HOP, out, NULL);
     sweep->hop_in = in;
     sweep->hop_links[DWF_EVEN] = links[DWF_EVEN];
     sweep->hop_links[DWF_ODD] = links[DWF_ODD];
@@ -124,18 +177,18 @@ void dwf_sweep_combine(dwf_sweep *sweep, dwf_fermion *out, const dwf_terms *term
             sorted.term[0] = terms->term[k];
             sorted.term[k] = terms->term[0];
         }
-    append_terms(sweep, DWF_OPERATION_COMBINE, out, &sorted);
+    append_terms(sweep, DWF_KERNEL_COMBINE, out, &sorted);
 }
 
 void dwf_sweep_times_i(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in)
 {
-    append(sweep, DWF_OPERATION_TIMES_I, out, in);
+    append(sweep, DWF_KERNEL_TIMES_I, out, in);
 }
 
 void dwf_sweep_fifth(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
                      const dwf_fifth_table *even, const dwf_fifth_table *odd)
 {
-    dwf_operation *operation = append(sweep, DWF_OPERATION_FIFTH, out, in);
+    dwf_operation *operation = append(sweep, DWF_KERNEL_FIFTH, out, in);
     operation->tables[DWF_EVEN] = even;
     operation->tables[DWF_ODD] = odd;
 }
@@ -147,7 +200,7 @@ void dwf_sweep_weigh(dwf_sweep *sweep, dwf_fermion *out, const dwf_weights *uppe
     x->kernels->tabulate_weights(&x->format, table,
                                  (const double complex *[]){upper->at, lower->at});
     const dwf_terms inputs = {y ? 2 : 1, {{1, x}, {1, y}}};
-    append_terms(sweep, DWF_OPERATION_WEIGH, out, &inputs)->weights = table;
+    append_terms(sweep, DWF_KERNEL_WEIGH, out, &inputs)->weights = table;
 }
 
 const dwf_fermion *dwf_sweep_in_precision(dwf_sweep *sweep, const dwf_fermion *field,
@@ -156,7 +209,7 @@ const dwf_fermion *dwf_sweep_in_precision(dwf_sweep *sweep, const dwf_fermion *f
     if (dwf_computed_in(field->precision) == dwf_computed_in(precision))
         return field;
     dwf_fermion *converted = temporary_in(sweep, field->format.ls, precision);
-    append(sweep, DWF_OPERATION_CONVERT, converted, field);
+    append(sweep, DWF_KERNEL_CONVERT, converted, field);
     return converted;
 }
 
@@ -173,7 +226,7 @@ static int reserve_sums(dwf_sweep *sweep, int count)
     return sweep->sum_count - count;
 }
 
-static dwf_operation *append_dot(dwf_sweep *sweep, dwf_operation_kind kind, const dwf_fermion *x,
+static dwf_operation *append_dot(dwf_sweep *sweep, dwf_kernel_kind kind, const dwf_fermion *x,
                                  const dwf_fermion *y)
 {
     return append_terms(sweep, kind, NULL, DWF_TERMS({1, x}, {1, y}));
@@ -181,19 +234,19 @@ static dwf_operation *append_dot(dwf_sweep *sweep, dwf_operation_kind kind, cons
 
 int dwf_sweep_real_dot(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y)
 {
-    return append_dot(sweep, DWF_OPERATION_DOT, x, y)->first_sum = reserve_sums(sweep, 1);
+    return append_dot(sweep, DWF_KERNEL_DOT, x, y)->first_sum = reserve_sums(sweep, 1);
 }
 
 int dwf_sweep_real_dot_columns(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y)
 {
-    return append_dot(sweep, DWF_OPERATION_DOT_COLUMNS, x, y)->first_sum =
+    return append_dot(sweep, DWF_KERNEL_DOT_COLUMNS, x, y)->first_sum =
                reserve_sums(sweep, x->format.ls);
 }
 
 void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_fermion *y,
                               int columns, double *by_site)
 {
-    const dwf_operation_kind kind = columns > 1 ? DWF_OPERATION_DOT_COLUMNS : DWF_OPERATION_DOT;
+    const dwf_kernel_kind kind = columns > 1 ? DWF_KERNEL_DOT_COLUMNS : DWF_KERNEL_DOT;
     append_dot(sweep, kind, x, y)->by_site = by_site;
 }
 
@@ -202,7 +255,7 @@ int dwf_sweep_norm2(dwf_sweep *sweep, const dwf_fermion *x)
     const int index = operand(sweep, x, false);
     dwf_operation *last =
         sweep->operation_count > 0 ? &sweep->operations[sweep->operation_count - 1] : NULL;
-    if (last && last->kind == DWF_OPERATION_COMBINE && last->out == index && last->first_sum < 0)
+    if (last && last->kind == DWF_KERNEL_COMBINE && last->out == index && last->first_sum < 0)
         return last->first_sum = reserve_sums(sweep, 1);
     return dwf_sweep_real_dot(sweep, x, x);
 }

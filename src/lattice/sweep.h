@@ -41,21 +41,8 @@ typedef struct dwf_terms {
 void dwf_terms_add(dwf_terms *terms, double factor, const dwf_fermion *field);
 void dwf_terms_scale(dwf_terms *terms, double factor);
 
-typedef enum dwf_operation_kind {
-    DWF_OPERATION_HOP,
-    DWF_OPERATION_COMBINE,
-    DWF_OPERATION_TIMES_I,
-    DWF_OPERATION_FIFTH,
-    DWF_OPERATION_WEIGH,
-    DWF_OPERATION_CONVERT,
-    DWF_OPERATION_PACK,
-    DWF_OPERATION_UNPACK,
-    DWF_OPERATION_DOT,
-    DWF_OPERATION_DOT_COLUMNS
-} dwf_operation_kind;
-
 typedef struct dwf_operation {
-    dwf_operation_kind kind;
+    dwf_kernel_kind kind;
     int out, in_count, in[DWF_MOST_TERMS]; /* among the sweep's fields; `out` is -1 if none */
     double factors[DWF_MOST_TERMS];
     const dwf_fifth_table *tables[2];
@@ -135,10 +122,7 @@ void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_
 /* Collective if it has a hop or a sum. */
 dwf_status dwf_sweep_run(dwf_sweep *sweep);
 
-/* Adds the packing of 16-bit fields. dwf_sweep_run calls it. */
+/* Adds the packing of 16-bit fields, and fuses what one kernel can do. dwf_sweep_run calls it. */
 void dwf_sweep_close(dwf_sweep *sweep);
-
-/* Whether such a field is written past the caches. */
-bool dwf_sweep_streams(const dwf_fermion *field);
 
 #endif

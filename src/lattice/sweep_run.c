@@ -2,13 +2,15 @@
 #include <string.h>
 
 #include "core/status.h"
+#include "lattice/forecast.h"
 #include "lattice/sweep.h"
-#include "lattice/walk.h"
+#include "lattice/traffic.h"
 
 /* A block's temporaries, and the sites that its hop reads, share L1. */
 enum { BLOCK_BYTES = 2304 };
-/* Far enough to hide a load from memory, yet near enough to stay in L1. From L3 half will do. */
-enum { PREFETCH_BYTES = 3072 };
+/* Far enough to hide a load from memory, at the pace of a sweep with a hop. */
+enum { SB = 2304 };
+enum { NOHOP = 0 };
 
 enum { POLL_BYTES = 256 << 10, FLOPS_PER_SITE = 1320 };
 
@@ -19,91 +21,97 @@ typedef struct pass {
     int parity;
     int64_t block_sites, scratch_bytes;
     bool is_read[DWF_SWEEP_FIELDS], is_loaded[DWF_SWEEP_FIELDS], is_written[DWF_SWEEP_FIELDS];
-    bool streams[DWF_SWEEP_FIELDS];
-    float *scales[DWF_SWEEP_FIELDS];
-    const dwf_hop_kernels *hop;
     dwf_hop_plan bulk_plan, boundary_plan;
     dwf_exchange *exchange;
 } pass;
 
-typedef struct block {
-    int64_t first, sites;
-    char *at[DWF_SWEEP_FIELDS];
-    double *values; /* one for each site and slice */
-    dwf_sum *sums;
-    const dwf_hop_plan *plan;
-} block;
+/* An operation, ready to run. */
+typedef struct call {
+    dwf_kernel *kernel;
+    dwf_task task;
+} call;
 
-/* A field can count on a quarter: it shares them with the hop's other field, and the links. */
-static bool exceeds_caches(const dwf_fermion *field)
+static void deliver(const pass *self, const dwf_operation *operation, const dwf_task *task,
+                    int64_t first, int64_t sites, dwf_sum *sums)
 {
-    const dwf_lattice *lattice = field->lattice;
-    const int64_t bytes = lattice->geometry.local_sites / 2 * field->format.site_bytes;
-    const int64_t cache = lattice->caches.level2 + lattice->caches.level3;
-    return 4 * bytes > cache * dwf_team_size(&lattice->team);
-}
-
-bool dwf_sweep_streams(const dwf_fermion *field)
-{
-    const dwf_switch streaming = field->lattice->streaming;
-    return streaming == DWF_SWITCH_DEFAULT ? exceeds_caches(field) : streaming == DWF_SWITCH_ON;
-}
-
-static void deliver(const pass *self, const dwf_operation *operation, const block *part,
-                    int columns)
-{
+    const int columns = operation->kind == DWF_KERNEL_DOT_COLUMNS ? task->format->ls : 1;
     if (operation->by_site)
-        memcpy(operation->by_site + (self->parity * self->walk->sites + part->first) * columns,
-               part->values, part->sites * columns * sizeof *part->values);
+        memcpy(operation->by_site + (self->parity * self->walk->sites + first) * columns,
+               task->values, sites * columns * sizeof *task->values);
     if (operation->first_sum >= 0)
-        for (int64_t site = 0; site < part->sites; site++)
+        for (int64_t site = 0; site < sites; site++)
             for (int s = 0; s < columns; s++)
-                dwf_sum_add(&part->sums[operation->first_sum + s],
-                            part->values[site * columns + s]);
+                dwf_sum_add(&sums[operation->first_sum + s], task->values[site * columns + s]);
 }
 
-static void operate(const pass *self, const dwf_operation *operation, const block *part)
+static bool streams(const pass *self, int index)
 {
-    const int *in = operation->in, subject = operation->out >= 0 ? operation->out : in[0];
+    const dwf_fermion *field = self->sweep->fields[index];
+    return field->data[self->parity] && !self->is_read[index] &&
+           dwf_traffic_streams(field, self->sweep->hop_in);
+}
+
+/* Temporaries get their room. Returns what is left of it. */
+static char *place_fields(const pass *self, dwf_operand *operands, char *room)
+{
+    const dwf_sweep *sweep = self->sweep;
+    for (int i = 0; i < sweep->field_count; i++) {
+        const dwf_fermion *field = sweep->fields[i];
+        const int64_t bytes = field->format.site_bytes;
+        char *data = field->data[self->parity];
+        if (!data) {
+            operands[i] = (dwf_operand){.start = room};
+            room += self->block_sites * bytes;
+            continue;
+        }
+        const bool prefetches =
+            sweep->lattice->prefetches && !streams(self, i) && (NOHOP || sweep->hop_in);
+        const int64_t block_bytes =
+            self->block_sites == self->walk->sites ? 0 : self->block_sites * bytes;
+        operands[i] = (dwf_operand){
+            .start = data,
+            .step = bytes,
+            .ahead = prefetches
+                         ? (block_bytes > SB ? block_bytes : (SB + bytes - 1) / bytes * bytes)
+                         : 0,
+            .passes = dwf_traffic_passes(field, sweep->hop_in)};
+    }
+    return room;
+}
+
+/* Only a field's first use prefetches it. */
+static dwf_operand use(dwf_operand *operand)
+{
+    const dwf_operand used = *operand;
+    operand->ahead = 0;
+    return used;
+}
+
+static void prepare(call *made, const pass *self, const dwf_operation *operation,
+                    dwf_operand *operands, const dwf_hop_plan *plan)
+{
     const dwf_fermion *const *fields = self->sweep->fields;
-    const dwf_kernels *kernels = fields[subject]->kernels;
-    const dwf_run run = {&fields[subject]->format, part->at[subject], part->sites,
-                         self->streams[subject]};
-    dwf_term terms[DWF_MOST_TERMS];
+    const int out = operation->out, subject = out >= 0 ? out : operation->in[0];
+    made->kernel = fields[subject]->kernels->run[operation->kind];
+    dwf_task *task = &made->task;
+    *task = (dwf_task){.format = &fields[subject]->format,
+                       .streams = out >= 0 && streams(self, out),
+                       .count = operation->in_count};
+    for (int k = 0; k < operation->in_count; k++) {
+        task->in[k] = use(&operands[operation->in[k]]);
+        task->factors[k] = operation->factors[k];
+    }
+    if (out >= 0)
+        task->out = use(&operands[out]);
     switch (operation->kind) {
-    case DWF_OPERATION_HOP: self->hop->sites(&run, part->plan, part->first); break;
-    case DWF_OPERATION_PACK:
-        kernels->pack(&run, part->at[in[0]], self->scales[subject] + part->first);
+    case DWF_KERNEL_FIFTH: task->table = operation->tables[self->parity]; break;
+    case DWF_KERNEL_WEIGH: task->weights = operation->weights; break;
+    case DWF_KERNEL_CONVERT: task->in_format = &fields[operation->in[0]]->format; break;
+    case DWF_KERNEL_PACK: task->scales = dwf_fermion_scales(fields[out], self->parity); break;
+    case DWF_KERNEL_UNPACK:
+        task->scales = dwf_fermion_scales(fields[operation->in[0]], self->parity);
         break;
-    case DWF_OPERATION_UNPACK:
-        kernels->unpack(&run, part->at[in[0]], self->scales[in[0]] + part->first);
-        break;
-    case DWF_OPERATION_TIMES_I: kernels->times_i(&run, part->at[in[0]]); break;
-    case DWF_OPERATION_FIFTH:
-        kernels->fifth(&run, part->at[in[0]], operation->tables[self->parity]);
-        break;
-    case DWF_OPERATION_WEIGH:
-        kernels->weigh(&run, operation->weights, part->at[in[0]],
-                       operation->in_count > 1 ? part->at[in[1]] : NULL);
-        break;
-    case DWF_OPERATION_CONVERT:
-        kernels->convert(&run, part->at[in[0]], &fields[in[0]]->format);
-        break;
-    case DWF_OPERATION_COMBINE:
-        for (int k = 0; k < operation->in_count; k++)
-            terms[k] = (dwf_term){operation->factors[k], part->at[in[k]]};
-        kernels->combine(&run, terms, operation->in_count,
-                         operation->first_sum >= 0 ? part->values : NULL);
-        deliver(self, operation, part, 1);
-        break;
-    case DWF_OPERATION_DOT:
-        kernels->dot(&run, part->at[in[0]], part->at[in[1]], part->values);
-        deliver(self, operation, part, 1);
-        break;
-    case DWF_OPERATION_DOT_COLUMNS:
-        kernels->dot_columns(&run, part->at[in[0]], part->at[in[1]], part->values);
-        deliver(self, operation, part, run.format->ls);
-        break;
+    default: task->plan = plan;
     }
 }
 
@@ -111,27 +119,24 @@ static void run_blocks(const pass *self, const dwf_hop_plan *plan, int64_t begin
                        dwf_sum *sums)
 {
     const dwf_sweep *sweep = self->sweep;
+    const int count = sweep->operation_count;
     _Alignas(64) char scratch[self->scratch_bytes];
-    block part = {.first = begin, .sums = sums, .plan = plan};
-    int64_t advance[DWF_SWEEP_FIELDS];
-    char *room = scratch;
-    for (int i = 0; i < sweep->field_count; i++) {
-        const int64_t site_bytes = sweep->fields[i]->format.site_bytes;
-        char *data = sweep->fields[i]->data[self->parity];
-        part.at[i] = data ? data + begin * site_bytes : room;
-        advance[i] = data ? self->block_sites * site_bytes : 0;
-        room += data ? 0 : self->block_sites * site_bytes;
+    dwf_operand operands[DWF_SWEEP_FIELDS];
+    double *values = (double *)place_fields(self, operands, scratch);
+    call calls[count];
+    for (int i = 0; i < count; i++) {
+        const dwf_operation *operation = &sweep->operations[i];
+        prepare(&calls[i], self, operation, operands, plan);
+        calls[i].task.values = operation->first_sum >= 0 || operation->by_site ? values : NULL;
     }
-    part.values = (double *)room;
 
-    for (;; part.first += self->block_sites) {
-        part.sites = end - part.first < self->block_sites ? end - part.first : self->block_sites;
-        for (int i = 0; i < sweep->operation_count; i++)
-            operate(self, &sweep->operations[i], &part);
-        if (part.first + part.sites == end)
-            return;
-        for (int i = 0; i < sweep->field_count; i++)
-            part.at[i] += advance[i];
+    for (int64_t first = begin; first < end; first += self->block_sites) {
+        const int64_t sites = end - first < self->block_sites ? end - first : self->block_sites;
+        for (int i = 0; i < count; i++) {
+            calls[i].kernel(&calls[i].task, first, sites);
+            if (calls[i].task.values)
+                deliver(self, &sweep->operations[i], &calls[i].task, first, sites, sums);
+        }
     }
 }
 
@@ -152,10 +157,9 @@ static void pack_faces(const void *context, int64_t begin, int64_t end, dwf_sum 
     (void)sums;
     _Static_assert(sizeof(dwf_face_site) == sizeof(dwf_halo_item), "these are the same pairs");
     const pass *self = context;
-    const dwf_fermion *in = self->sweep->hop_in;
-    const dwf_run run = {&in->format, self->exchange->send + begin * self->exchange->item_bytes,
-                         end - begin, false};
-    self->hop->faces(&run, &self->bulk_plan, (const dwf_face_site *)self->walk->halo.sends + begin);
+    self->sweep->hop_in->kernels->project(
+        &self->bulk_plan, self->exchange->send + begin * self->exchange->item_bytes,
+        (const dwf_face_site *)self->walk->halo.sends + begin, end - begin);
 }
 
 /* Which fields come from memory, and which go back. One that is only written can stream. */
@@ -171,11 +175,6 @@ static void trace_fields(pass *self)
         if (operation->out >= 0)
             self->is_written[operation->out] = true;
     }
-    for (int i = 0; i < sweep->field_count; i++) {
-        self->streams[i] = sweep->fields[i]->data[self->parity] && !self->is_read[i] &&
-                           dwf_sweep_streams(sweep->fields[i]);
-        self->scales[i] = dwf_fermion_scales(sweep->fields[i], self->parity);
-    }
 }
 
 static void size_blocks(pass *self)
@@ -188,41 +187,31 @@ static void size_blocks(pass *self)
     self->block_sites = self->walk->sites;
     if (is_plain)
         return;
-    /* A sweep on 16-bit fields has more operations to pay for, and loads less. */
-    const int64_t block_bytes =
-        sweep->hop_in && sweep->hop_in->precision == DWF_FIXED ? 3 * BLOCK_BYTES : BLOCK_BYTES;
-    self->block_sites = (block_bytes + format->site_bytes - 1) / format->site_bytes;
+    const int64_t block_bytes = BLOCK_BYTES;
+    self->block_sites = block_bytes > format->site_bytes ? block_bytes / format->site_bytes : 1;
     self->scratch_bytes = self->block_sites * format->ls * (int64_t)sizeof(double);
     for (int i = 0; i < sweep->temporary_count; i++)
         self->scratch_bytes += self->block_sites * sweep->temporaries[i].format.site_bytes;
 }
 
-static void plan_hop(pass *self)
+static void plan_hop(pass *self, const dwf_forecast *forecast)
 {
     const dwf_sweep *sweep = self->sweep;
-    const int64_t site_bytes = sweep->hop_in->format.site_bytes;
-    const int64_t distance = PREFETCH_BYTES / (exceeds_caches(sweep->hop_in) ? 1 : 2);
-    const int64_t ahead = site_bytes > distance ? 1 : (distance + site_bytes / 2) / site_bytes;
+    const int64_t site_bytes = sweep->hop_in->format.site_bytes,
+                  links_bytes = sweep->hop_in->format.links_bytes;
     dwf_hop_plan *plan = &self->bulk_plan;
-    *plan = (dwf_hop_plan){
-        .steps = self->walk->steps,
-        .links = sweep->hop_links[self->parity],
-        .in_format = &sweep->hop_in->format,
-        .in = sweep->hop_in->data[!self->parity],
-        .scales = dwf_fermion_scales(sweep->hop_in, !self->parity),
-        .is_adjoint = sweep->hop_is_adjoint,
-        .steps_ahead = sweep->lattice->prefetches
-                           ? (int)(ahead < DWF_MOST_STEPS_AHEAD ? ahead : DWF_MOST_STEPS_AHEAD)
-                           : 0};
-    for (int i = 0; i < sweep->field_count; i++) {
-        const char *data = sweep->fields[i]->data[self->parity];
-        const int64_t bytes = sweep->fields[i]->format.site_bytes;
-        if (data && !self->streams[i])
-            for (int64_t at = 0; at < bytes && plan->stream_count < DWF_MOST_STREAMS;
-                 at += site_bytes)
-                plan->streams[plan->stream_count++] = (dwf_stream){data + at, bytes};
-    }
-    self->hop = plan->scales ? &sweep->hop_in->kernels->fixed_hop : &sweep->hop_in->kernels->hop;
+    *plan = (dwf_hop_plan){.steps = self->walk->steps,
+                           .forecast = forecast,
+                           .links = {.start = (char *)sweep->hop_links[self->parity],
+                                     .step = links_bytes,
+                                     .ahead = sweep->lattice->prefetches
+                                                  ? dwf_forecast_distance(site_bytes) * links_bytes
+                                                  : 0,
+                                     .passes = dwf_traffic_passes(sweep->hop_in, true)},
+                           .in_format = &sweep->hop_in->format,
+                           .in = sweep->hop_in->data[!self->parity],
+                           .scales = dwf_fermion_scales(sweep->hop_in, !self->parity),
+                           .is_adjoint = sweep->hop_is_adjoint};
     self->boundary_plan = *plan;
     self->boundary_plan.halo = self->exchange ? self->exchange->receive : NULL;
 }
@@ -262,7 +251,9 @@ static dwf_status run_pass(const dwf_sweep *sweep, int parity, dwf_sum *sums)
     if (sweep->hop_in) {
         DWF_TRY(
             dwf_walk_exchange(lattice, parity, sweep->hop_in->format.half_bytes, &self.exchange));
-        plan_hop(&self);
+        const dwf_forecast *forecast = NULL;
+        DWF_TRY(dwf_forecast_for(lattice, parity, sweep->hop_in->format.site_bytes, &forecast));
+        plan_hop(&self, forecast);
     }
     const int64_t poll_sites = POLL_BYTES / sweep->fields[0]->format.site_bytes;
     const dwf_job job = {.context = &self,

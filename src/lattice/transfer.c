@@ -4,7 +4,7 @@
 #include "core/status.h"
 #include "lattice/fermion.h"
 #include "lattice/host.h"
-#include "lattice/sweep.h"
+#include "lattice/traffic.h"
 #include "lattice/walk.h"
 
 typedef struct transfer {
@@ -35,9 +35,14 @@ static void transfer_sites(const void *context, int64_t begin, int64_t end, dwf_
     const transfer *self = context;
     const dwf_fermion *field = self->field;
     const dwf_format *format = &field->format;
-    const bool streams = self->is_import && dwf_sweep_streams(field);
+    const bool streams = self->is_import && dwf_traffic_streams(field, false);
     /* Streaming needs whole lines, so a site is put together first, and sent on a turn later. */
     _Alignas(64) char staged[2][format->site_bytes];
+    dwf_task send = {.format = format,
+                     .out = {.start = field->data[self->parity], .step = format->site_bytes},
+                     .streams = true,
+                     .count = 1,
+                     .factors = {1}};
     for (int64_t slot = begin; slot < end + streams; slot++) {
         char *ours = field->data[self->parity] + slot * format->site_bytes;
 
@@ -48,9 +53,10 @@ static void transfer_sites(const void *context, int64_t begin, int64_t end, dwf_
             else
                 field->kernels->export_site(format, ours, &theirs);
         }
-        if (streams && slot > begin)
-            field->kernels->combine(&(dwf_run){format, ours - format->site_bytes, 1, true},
-                                    &(dwf_term){1, staged[(slot - 1) % 2]}, 1, NULL);
+        if (streams && slot > begin) {
+            send.in[0].start = staged[(slot - 1) % 2];
+            field->kernels->run[DWF_KERNEL_COMBINE](&send, slot - 1, 1);
+        }
     }
 }
 

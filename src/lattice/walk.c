@@ -2,6 +2,7 @@
 
 #include "core/memory.h"
 #include "core/status.h"
+#include "lattice/forecast.h"
 #include "lattice/order.h"
 
 typedef struct dwf_cached_exchange {
@@ -77,7 +78,7 @@ static dwf_status assign_slots(dwf_walk *walk, const dwf_lattice *lattice, int p
         dwf_allocate_zeroed(groups + 2, sizeof *starts, "a walk table");
     walk->site_at = dwf_allocate(sites, sizeof *walk->site_at, "a walk table");
     walk->slot_of = dwf_allocate(sites, sizeof *walk->slot_of, "a walk table");
-    walk->steps = dwf_allocate(sites + DWF_MOST_STEPS_AHEAD, sizeof *walk->steps, "a walk table");
+    walk->steps = dwf_allocate(sites, sizeof *walk->steps, "a walk table");
     if (!starts || !walk->site_at || !walk->slot_of || !walk->steps)
         return DWF_ERROR_MEMORY;
 
@@ -133,32 +134,6 @@ static void find_neighbours(const void *context, int64_t begin, int64_t end, dwf
     }
 }
 
-/* `last_read` is scratch, with room for every site. An item of the halo is read only once. */
-static void find_cold_neighbours(dwf_walk *walk, int32_t *last_read)
-{
-    for (int64_t slot = 0; slot < walk->sites; slot++)
-        last_read[slot] = -1;
-    for (int32_t slot = 0; slot < walk->sites; slot++) {
-        dwf_step *step = &walk->steps[slot];
-        int32_t read_at[DWF_LEGS];
-        for (int leg = 0; leg < DWF_LEGS; leg++) {
-            const int32_t at = step->neighbour[leg];
-            read_at[leg] = at < 0 ? -1 : last_read[at];
-            if (at >= 0)
-                last_read[at] = slot;
-        }
-        for (int k = 0; k < DWF_COLD_LEGS; k++) {
-            int oldest = 0;
-            for (int leg = 1; leg < DWF_LEGS; leg++)
-                oldest = read_at[leg] < read_at[oldest] ? leg : oldest;
-            step->cold[k] = step->neighbour[oldest];
-            read_at[oldest] = INT32_MAX;
-        }
-    }
-    for (int i = 0; i < DWF_MOST_STEPS_AHEAD; i++)
-        walk->steps[walk->sites + i] = walk->steps[walk->sites - 1];
-}
-
 static dwf_status plan_walks(dwf_walk walks[2], const dwf_lattice *lattice, int32_t *scratch)
 {
     dwf_order_list(lattice, scratch);
@@ -168,7 +143,6 @@ static dwf_status plan_walks(dwf_walk walks[2], const dwf_lattice *lattice, int3
         const neighbourhood context = {&lattice->geometry, &walks[parity], &walks[!parity]};
         DWF_TRY(plan_halo(&walks[parity], &lattice->geometry, parity, context.other));
         dwf_walk_for(lattice, &walks[parity], find_neighbours, &context);
-        find_cold_neighbours(&walks[parity], scratch);
     }
     return DWF_OK;
 }
@@ -207,6 +181,7 @@ void dwf_walks_destroy(dwf_walk *walks)
             dwf_exchange_destroy(&cached->exchange);
             dwf_free(cached);
         }
+        dwf_forecasts_destroy(walk);
         dwf_halo_destroy(&walk->halo);
         dwf_free(walk->slice_starts);
         dwf_free(walk->site_at);

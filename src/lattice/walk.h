@@ -19,6 +19,7 @@ typedef struct dwf_walk {
 
     int64_t *slice_starts;
     struct dwf_cached_exchange *exchanges;
+    struct dwf_cached_forecast *forecasts;
 } dwf_walk;
 
 /* Makes the lattice's walks if it has none yet. Not collective. */

@@ -3,32 +3,43 @@
 
 enum { DOUBLES = sizeof(doubles) / sizeof(double) };
 
-INLINE void combine_sites(const dwf_run *run, const dwf_term *terms, int count, double *norms)
+INLINE void combine_sites(const dwf_task *task, int64_t first, int64_t sites, int count)
 {
-    const int groups = run->format->groups;
-    const bool streams = run->streams, scales_first = count > 0 && terms[0].factor != 1;
-    real *out = (real *)run->out;
+    const int groups = task->format->groups;
+    const bool streams = task->streams, scales_first = count > 0 && task->factors[0] != 1;
+    real *out = site_of(&task->out, first);
+    double *norms = task->values;
     vec factors[DWF_MOST_TERMS];
     const real *in[DWF_MOST_TERMS];
     for (int k = 0; k < count; k++) {
-        factors[k] = vec_splat((real)terms[k].factor);
-        in[k] = (const real *)terms[k].in;
+        factors[k] = vec_splat((real)task->factors[k]);
+        in[k] = site_of(&task->in[k], first);
     }
 
-    for (int64_t site = 0, sites = run->sites, at = 0; site < sites; site++) {
+    for (int64_t site = 0, at = 0; site < sites; site++) {
         vec squares[3] = {vec_splat(0), vec_splat(0), vec_splat(0)};
         for (int group = 0; group < groups; group++, at += GROUP_REALS) {
             vec sum[DWF_ROWS];
+            prefetch_ahead(&task->out, out + at, GROUP_BYTES);
+            if (count)
+                prefetch_ahead(&task->in[0], in[0] + at, GROUP_BYTES);
             UNROLLED_FOR (i, DWF_ROWS)
                 sum[i] = count ? vec_load(in[0] + at + i * VEC_REALS) : vec_splat(0);
             if (scales_first)
                 UNROLLED_FOR (i, DWF_ROWS)
                     sum[i] = vec_mul(factors[0], sum[i]);
-            for (int k = 1; k < count; k++)
+            for (int k = 1; k < count; k++) {
+                const real *term = (const real *)opaque((const char *)(in[k] + at));
+                prefetch_ahead(&task->in[k], term, GROUP_BYTES);
                 UNROLLED_FOR (i, DWF_ROWS)
-                    sum[i] = vec_fma(factors[k], vec_load(in[k] + at + i * VEC_REALS), sum[i]);
-            UNROLLED_FOR (i, DWF_ROWS)
-                vec_store(out + at + i * VEC_REALS, sum[i], streams);
+                    sum[i] = vec_fma(factors[k], vec_load(term + i * VEC_REALS), sum[i]);
+            }
+            if (streams)
+                UNROLLED_FOR (i, DWF_ROWS)
+                    vec_store(out + at + i * VEC_REALS, sum[i], true);
+            else
+                UNROLLED_FOR (i, DWF_ROWS)
+                    vec_store(out + at + i * VEC_REALS, sum[i], false);
             if (norms)
                 UNROLLED_FOR (i, DWF_ROWS)
                     squares[i % 3] = vec_fma(sum[i], sum[i], squares[i % 3]);
@@ -38,13 +49,13 @@ INLINE void combine_sites(const dwf_run *run, const dwf_term *terms, int count, 
     }
 }
 
-static void combine(const dwf_run *run, const dwf_term *terms, int count, double *norms)
+static void combine(const dwf_task *task, int64_t first, int64_t sites)
 {
-    switch (count) {
-    case 1: combine_sites(run, terms, 1, norms); break;
-    case 2: combine_sites(run, terms, 2, norms); break;
-    case 3: combine_sites(run, terms, 3, norms); break;
-    default: combine_sites(run, terms, count, norms);
+    switch (task->count) {
+    case 1: combine_sites(task, first, sites, 1); break;
+    case 2: combine_sites(task, first, sites, 2); break;
+    case 3: combine_sites(task, first, sites, 3); break;
+    default: combine_sites(task, first, sites, task->count);
     }
 }
 
@@ -54,32 +65,37 @@ INLINE void chunk_times_i(real *out, const real *in, bool streams, bool packed)
         cvec_store(out, row, cvec_times_i(cvec_load(in, row, packed), packed), streams, packed);
 }
 
-static void times_i(const dwf_run *run, const char *in)
+static void times_i(const dwf_task *task, int64_t first, int64_t sites)
 {
-    const int groups = run->format->groups;
-    for (int64_t site = 0; site < run->sites; site++)
+    const int groups = task->format->groups;
+    real *out = site_of(&task->out, first);
+    const real *in = site_of(&task->in[0], first);
+    for (int64_t site = 0; site < sites; site++)
         for (int group = 0; group < groups; group += 2) {
             const int64_t at = (site * groups + group) * GROUP_REALS;
+            prefetch_ahead(&task->in[0], in + at, 2 * GROUP_BYTES);
             if (group + 1 < groups)
-                chunk_times_i((real *)run->out + at, (const real *)in + at, run->streams, false);
+                chunk_times_i(out + at, in + at, task->streams, false);
             else
-                chunk_times_i((real *)run->out + at, (const real *)in + at, run->streams, true);
+                chunk_times_i(out + at, in + at, task->streams, true);
         }
 }
 
-static void dot(const dwf_run *run, const char *x, const char *y, double *dots)
+static void dot(const dwf_task *task, int64_t first, int64_t sites)
 {
-    const int64_t site_reals = run->format->groups * GROUP_REALS;
-    for (int64_t site = 0; site < run->sites; site++) {
+    const int64_t site_reals = task->format->groups * GROUP_REALS;
+    const real *x = site_of(&task->in[0], first), *y = site_of(&task->in[1], first);
+    double *dots = task->values;
+    for (int64_t site = 0; site < sites; site++) {
         doubles sums[DWF_ROWS] = {{0}};
-        for (int64_t at = site * site_reals; at < (site + 1) * site_reals;
-             at += DWF_ROWS * DOUBLES) {
-            /* Sweeps take an input a few sites at a time, too few for the processor to follow. */
-            prefetch_share(x + at * sizeof(real) + 4096, DWF_ROWS * DOUBLES * sizeof(real), 0, 1);
-            prefetch_share(y + at * sizeof(real) + 4096, DWF_ROWS * DOUBLES * sizeof(real), 0, 1);
-            UNROLLED_FOR (i, DWF_ROWS)
-                sums[i] = doubles_fma(doubles_load((const real *)x + at + i * DOUBLES),
-                                      doubles_load((const real *)y + at + i * DOUBLES), sums[i]);
+        for (int64_t group = site * site_reals; group < (site + 1) * site_reals;
+             group += GROUP_REALS) {
+            prefetch_ahead(&task->in[0], x + group, GROUP_BYTES);
+            prefetch_ahead(&task->in[1], y + group, GROUP_BYTES);
+            UNROLLED_FOR (i, GROUP_REALS / DOUBLES)
+                sums[i % DWF_ROWS] =
+                    doubles_fma(doubles_load(x + group + i * DOUBLES),
+                                doubles_load(y + group + i * DOUBLES), sums[i % DWF_ROWS]);
         }
         const doubles sum = (sums[0] + sums[1] + sums[2]) + (sums[3] + sums[4] + sums[5]);
         dots[site] = 0;
@@ -100,16 +116,19 @@ INLINE void dot_by_place(double sums[VEC_REALS], const real *x, const real *y, i
     }
 }
 
-static void dot_columns(const dwf_run *run, const char *x, const char *y, double *dots)
+static void dot_columns(const dwf_task *task, int64_t first, int64_t sites)
 {
-    const int groups = run->format->groups, ls = run->format->ls;
-    for (int64_t site = 0; site < run->sites; site++, dots += ls)
+    const int groups = task->format->groups, ls = task->format->ls;
+    const real *x = site_of(&task->in[0], first), *y = site_of(&task->in[1], first);
+    double *dots = task->values;
+    for (int64_t site = 0; site < sites; site++, dots += ls)
         for (int group = 0; group < groups; group += 2) {
             const int64_t at = (site * groups + group) * GROUP_REALS;
             const bool packed = group + 1 == groups;
             double sums[VEC_REALS];
-            dot_by_place(sums, (const real *)x + at, (const real *)y + at,
-                         (packed ? 1 : 2) * DWF_ROWS);
+            prefetch_ahead(&task->in[0], x + at, 2 * GROUP_BYTES);
+            prefetch_ahead(&task->in[1], y + at, 2 * GROUP_BYTES);
+            dot_by_place(sums, x + at, y + at, (packed ? 1 : 2) * DWF_ROWS);
             for (int lane = 0, s = group; lane < LANES && s < ls; lane++, s += groups) {
                 const double *low = sums + 2 * lane, *high = low + 2 * LANES;
                 dots[s] = low[0] + low[1] + (packed ? high[0] + high[1] : 0);

@@ -6,11 +6,13 @@
 
 /* One site. The flags are constants wherever this is inlined. */
 typedef struct stretch {
+    const dwf_task *task;
     real *out;
-    const real *in;
+    const real *in[DWF_MOST_FIFTH_TERMS];
+    real factors[DWF_MOST_FIFTH_TERMS];
     const vec *tables[2];
-    int groups;
-    bool upper_ascends, is_complex;
+    int groups, count;
+    bool upper_ascends, is_complex, combines;
 } stretch;
 
 INLINE bool row_ascends(stretch at, int row)
@@ -32,7 +34,7 @@ INLINE vec times_entry(stretch at, const vec *entry, vec x, const vec *c)
 
 INLINE cvec load_row(stretch at, int row, int group, bool packed)
 {
-    return cvec_load(at.in + group * GROUP_REALS, row, packed);
+    return cvec_load(at.in[0] + group * GROUP_REALS, row, packed);
 }
 
 /* A sum needs no order, so a wide chunk is weighed as it lies, and folded at the end. */
@@ -102,74 +104,116 @@ INLINE cvec recur_in_chunk(stretch at, int row, int group, vec *z, bool packed)
     return (cvec){vec_low_halves(both[0], both[1]), vec_high_halves(both[0], both[1])};
 }
 
-/* The rows that ascend, or those that descend, in one chunk. */
-INLINE void recur_in_rows(vec z[DWF_ROWS], stretch at, int group, bool ascending, bool streams,
-                          bool packed)
+/* The rows of one chirality in one chunk. */
+typedef struct colours {
+    cvec of[3];
+} colours;
+
+INLINE void add_other_terms(colours *x, vec squares[3], stretch at, int group, int chirality,
+                            bool packed)
 {
-    const int chirality = at.upper_ascends != ascending;
-    cvec x[3];
+    const vec first = vec_splat(at.factors[0]);
     UNROLLED_FOR (c, 3)
-        x[c] = recur_in_chunk(at, 2 * c + chirality, group, &z[2 * c + chirality], packed);
-    real *out = at.out + group * GROUP_REALS;
-    if (streams)
-        UNROLLED_FOR (c, 3)
-            cvec_store(out, 2 * c + chirality, x[c], true, packed);
-    else
-        UNROLLED_FOR (c, 3)
-            cvec_store(out, 2 * c + chirality, x[c], false, packed);
+        x->of[c] = (cvec){vec_mul(first, x->of[c].re), vec_mul(first, x->of[c].im)};
+    UNROLLED_FOR (k, DWF_MOST_FIFTH_TERMS)
+        if (k > 0 && k < at.count) {
+            const vec factor = vec_splat(at.factors[k]);
+            const real *term = at.in[k] + group * GROUP_REALS;
+            const int bytes = GROUP_BYTES / (1 + packed);
+            prefetch_ahead(&at.task->in[k], (const char *)term + chirality * bytes, bytes);
+            UNROLLED_FOR (c, 3)
+                x->of[c] = cvec_add(x->of[c], &factor, cvec_load(term, 2 * c + chirality, packed),
+                                    0, false, packed);
+        }
+    UNROLLED_FOR (c, 3) {
+        squares[c] = vec_fma(x->of[c].re, x->of[c].re, squares[c]);
+        squares[c] = packed ? squares[c] : vec_fma(x->of[c].im, x->of[c].im, squares[c]);
+    }
 }
 
-INLINE void fifth_sites(stretch at, const dwf_run *run, int groups, int mixed_lanes)
+/* The rows that ascend, or those that descend, in one chunk. */
+INLINE void recur_in_rows(vec z[DWF_ROWS], vec squares[3], stretch at, int group, bool ascending,
+                          bool packed)
 {
-    const int64_t sites = run->sites;
-    const bool streams = run->streams;
-    const int pairs_end = groups / 2 * 2;
+    const int chirality = at.upper_ascends != ascending, bytes = GROUP_BYTES / (1 + packed);
+    prefetch_ahead(&at.task->in[0],
+                   (const char *)at.in[0] + group * GROUP_BYTES + chirality * bytes, bytes);
+    colours x;
+    UNROLLED_FOR (c, 3)
+        x.of[c] = recur_in_chunk(at, 2 * c + chirality, group, &z[2 * c + chirality], packed);
+    if (at.combines)
+        add_other_terms(&x, squares, at, group, chirality, packed);
+    real *out = at.out + group * GROUP_REALS;
+    if (at.task->streams) {
+        UNROLLED_FOR (c, 3)
+            cvec_store(out, 2 * c + chirality, x.of[c], true, packed);
+        return;
+    }
+    prefetch_ahead(&at.task->out, (const char *)out + chirality * bytes, bytes);
+    UNROLLED_FOR (c, 3)
+        cvec_store(out, 2 * c + chirality, x.of[c], false, packed);
+}
+
+INLINE const real *next_site(const real *site, int groups)
+{
+    return (const real *)opaque((const char *)(site + groups * GROUP_REALS));
+}
+
+INLINE void fifth_sites(stretch at, int64_t sites, int groups)
+{
+    const int pairs_end = groups / 2 * 2, mixed_lanes = at.task->table->mixed_lanes;
     at.groups = groups;
     for (int64_t site = 0; site < sites; site++) {
-        vec z[DWF_ROWS];
+        vec z[DWF_ROWS], squares[3] = {vec_splat(0), vec_splat(0), vec_splat(0)};
         find_leaving(z, at);
         mix_lanes(z, at, mixed_lanes);
         if (groups % 2)
-            recur_in_rows(z, at, pairs_end, false, streams, true);
+            recur_in_rows(z, squares, at, pairs_end, false, true);
         for (int group = 0; group < pairs_end; group += 2) {
-            recur_in_rows(z, at, group, true, streams, false);
-            recur_in_rows(z, at, pairs_end - 2 - group, false, streams, false);
+            recur_in_rows(z, squares, at, group, true, false);
+            recur_in_rows(z, squares, at, pairs_end - 2 - group, false, false);
         }
         if (groups % 2)
-            recur_in_rows(z, at, pairs_end, true, streams, true);
-        at.in = (const real *)opaque((const char *)(at.in + groups * GROUP_REALS));
-        at.out = (real *)opaque((const char *)(at.out + groups * GROUP_REALS));
+            recur_in_rows(z, squares, at, pairs_end, true, true);
+        if (at.combines && at.task->values)
+            at.task->values[site] = vec_total(vec_add(vec_add(squares[0], squares[1]), squares[2]));
+        UNROLLED_FOR (k, 1 + at.combines * (DWF_MOST_FIFTH_TERMS - 1))
+            at.in[k] = next_site(at.in[k], groups);
+        at.out = (real *)next_site(at.out, groups);
         UNROLLED_FOR (chirality, 2)
             at.tables[chirality] = (const vec *)opaque((const char *)at.tables[chirality]);
     }
 }
 
-INLINE void fifth_with(const dwf_run *run, const char *in, const dwf_fifth_table *table,
-                       bool upper_ascends, bool is_complex)
+INLINE void fifth_with(const dwf_task *task, int64_t first, int64_t sites, bool upper_ascends,
+                       bool is_complex, bool combines)
 {
-    const stretch at = {.out = (real *)run->out,
-                        .in = (const real *)in,
-                        .tables = {(const vec *)table->vectors[0], (const vec *)table->vectors[1]},
-                        .upper_ascends = upper_ascends,
-                        .is_complex = is_complex};
+    const dwf_fifth_table *table = task->table;
+    stretch at = {.task = task,
+                  .out = site_of(&task->out, first),
+                  .tables = {(const vec *)table->vectors[0], (const vec *)table->vectors[1]},
+                  .count = task->count,
+                  .upper_ascends = upper_ascends,
+                  .is_complex = is_complex,
+                  .combines = combines};
+    UNROLLED_FOR (k, 1 + combines * (DWF_MOST_FIFTH_TERMS - 1)) {
+        at.in[k] = site_of(&task->in[k], first);
+        at.factors[k] = (real)task->factors[k];
+    }
     /* Loops as short as the usual ones cost a third more unless they are unrolled. */
-    switch (is_complex ? 0 : run->format->groups) {
-    case 2: fifth_sites(at, run, 2, table->mixed_lanes); break;
-    case 3: fifth_sites(at, run, 3, table->mixed_lanes); break;
-    case 4: fifth_sites(at, run, 4, table->mixed_lanes); break;
-    case 6: fifth_sites(at, run, 6, table->mixed_lanes); break;
-    default: fifth_sites(at, run, run->format->groups, table->mixed_lanes);
+    switch (is_complex ? 0 : task->format->groups) {
+    case 2: fifth_sites(at, sites, 2); break;
+    case 3: fifth_sites(at, sites, 3); break;
+    case 4: fifth_sites(at, sites, 4); break;
+    case 6: fifth_sites(at, sites, 6); break;
+    default: fifth_sites(at, sites, task->format->groups);
     }
 }
 
-static void fifth(const dwf_run *run, const char *in, const dwf_fifth_table *table)
+static void fifth(const dwf_task *task, int64_t first, int64_t sites)
 {
-    if (table->is_complex && table->upper_ascends)
-        fifth_with(run, in, table, true, true);
-    else if (table->is_complex)
-        fifth_with(run, in, table, false, true);
-    else if (table->upper_ascends)
-        fifth_with(run, in, table, true, false);
-    else
-        fifth_with(run, in, table, false, false);
+    const bool combines = task->count > 1 || task->factors[0] != 1 || task->values;
+    UNROLLED_FOR (kind, 8)
+        if (kind == 4 * combines + 2 * task->table->is_complex + task->table->upper_ascends)
+            fifth_with(task, first, sites, kind & 1, kind & 2, kind & 4);
 }

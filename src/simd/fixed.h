@@ -34,23 +34,29 @@ INLINE pairs pairs_add_turned(pairs a, pairs b, int power, bool swaps_spins,
     return pairs_add(a, exchange ? pairs_exchange(b, exchange, exchange) : b, negated);
 }
 
-/* The sum over three columns of u[column] h[column]. Links hold (re, -im), so the real part is
- * their dot product with h, and the imaginary part that with -i h. */
-INLINE cvec pairs_row_times(const int32_t u[3], const pairs h[3], bool packed)
+/* A sum of products, in 32 bits. A packed one holds both parts in `re`. */
+typedef struct sums {
+    pairs re, im;
+} sums;
+
+INLINE pairs pairs_settled(pairs x)
 {
-    pairs re = h[0], im = h[0];
-    UNROLLED_FOR (column, 3) {
-        const pairs link = pairs_splat(u[column]);
-        const pairs turned =
-            pairs_negate(pairs_exchange(h[column], !packed, 1), packed ? 0 : 0xA, 0xA);
-        re = pairs_dot(packed ? turned : h[column], link, column ? &re : NULL);
-        im = pairs_dot(turned, link, column ? &im : NULL);
-    }
-    return (cvec){vec_from_sums(re), vec_from_sums(im)};
+    return (pairs)vec_settled((vec)x);
 }
 
-INLINE void unpack_chunk(real *out, const char *in, vec scale, bool packed)
+/* sum + u h, where a NULL sum is 0. Links hold (re, -im), so the real part is their dot product
+ * with h, and the imaginary part that with -i h. */
+INLINE sums sums_add_product(const sums *sum, int32_t u, pairs h, bool packed)
 {
+    const pairs link = pairs_splat(u);
+    const pairs turned = pairs_negate(pairs_exchange(h, !packed, 1), packed ? 0 : 0xA, 0xA);
+    const pairs re = pairs_settled(pairs_dot(packed ? turned : h, link, sum ? &sum->re : NULL));
+    return (sums){re, packed ? re : pairs_settled(pairs_dot(turned, link, sum ? &sum->im : NULL))};
+}
+
+INLINE void unpack_chunk(const dwf_task *task, real *out, const char *in, vec scale, bool packed)
+{
+    prefetch_ahead(&task->in[0], in, GROUP_BYTES / (1 + packed));
     UNROLLED_FOR (row, DWF_ROWS) {
         const pairs x = pairs_load_row(in, row, packed);
         const vec re = vec_from_parts(x, false, packed), im = vec_from_parts(x, true, true);
@@ -58,25 +64,30 @@ INLINE void unpack_chunk(real *out, const char *in, vec scale, bool packed)
     }
 }
 
-static void unpack(const dwf_run *run, const char *in, const float *scales)
+static void unpack(const dwf_task *task, int64_t first, int64_t sites)
 {
-    const int groups = run->format->groups;
-    real *out = (real *)run->out;
+    const int groups = task->format->groups;
+    real *out = site_of(&task->out, first);
+    const char *in = site_of(&task->in[0], first);
+    const float *scales = task->scales + first;
     __builtin_prefetch(scales + 32);
-    for (int64_t site = 0, sites = run->sites; site < sites; site++) {
+    for (int64_t site = 0; site < sites; site++) {
         const vec scale = vec_splat(scales[site]);
         for (int pair = 0; pair < groups / 2; pair++, out += 2 * GROUP_REALS, in += GROUP_BYTES)
-            unpack_chunk(out, in, scale, false);
+            unpack_chunk(task, out, in, scale, false);
         if (groups % 2) {
-            unpack_chunk(out, in, scale, true);
+            unpack_chunk(task, out, in, scale, true);
             out += GROUP_REALS;
             in += GROUP_BYTES / 2;
         }
     }
 }
 
-INLINE void pack_chunk(char *out, const real *in, vec factor, bool streams, bool packed)
+INLINE void pack_chunk(const dwf_task *task, char *out, const real *in, vec factor, bool streams,
+                       bool packed)
 {
+    if (!streams)
+        prefetch_ahead(&task->out, out, GROUP_BYTES / (1 + packed));
     /* Adding this leaves the nearest integer in a float's low bits. */
     const vec rounder = vec_splat(0x1.8p23F);
     UNROLLED_FOR (row, DWF_ROWS) {
@@ -96,11 +107,12 @@ INLINE real largest_in_site(const real *site, int groups)
     return vec_largest(vec_larger(vec_larger(largest[0], largest[1]), largest[2]));
 }
 
-INLINE void pack_sites(const dwf_run *run, const real *in, float *scales, bool streams)
+INLINE void pack_sites(const dwf_task *task, int64_t first, int64_t sites, bool streams)
 {
-    const int groups = run->format->groups;
-    const int64_t sites = run->sites;
-    char *out = run->out;
+    const int groups = task->format->groups;
+    char *out = site_of(&task->out, first);
+    const real *in = site_of(&task->in[0], first);
+    float *scales = task->scales + first;
     __builtin_prefetch(scales + 32, 1);
     /* The least scale has an inverse. What is smaller still cannot matter to a solver. */
     for (int64_t site = 0; site < sites; site++)
@@ -109,21 +121,21 @@ INLINE void pack_sites(const dwf_run *run, const real *in, float *scales, bool s
     for (int64_t site = 0; site < sites; site++) {
         const vec factor = vec_splat(1 / scales[site]);
         for (int pair = 0; pair < groups / 2; pair++, in += 2 * GROUP_REALS, out += GROUP_BYTES)
-            pack_chunk(out, in, factor, streams, false);
+            pack_chunk(task, out, in, factor, streams, false);
         if (groups % 2) {
-            pack_chunk(out, in, factor, streams, true);
+            pack_chunk(task, out, in, factor, streams, true);
             in += GROUP_REALS;
             out += GROUP_BYTES / 2;
         }
     }
 }
 
-static void pack(const dwf_run *run, const char *in, float *scales)
+static void pack(const dwf_task *task, int64_t first, int64_t sites)
 {
-    if (run->streams)
-        pack_sites(run, (const real *)in, scales, true);
+    if (task->streams)
+        pack_sites(task, first, sites, true);
     else
-        pack_sites(run, (const real *)in, scales, false);
+        pack_sites(task, first, sites, false);
 }
 
 #endif

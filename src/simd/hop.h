@@ -1,42 +1,33 @@
-/* The hop, and the projection of faces. */
+/* The hop. A processor issues its instructions barely faster than it multiplies, so a chunk is one
+ * straight run of code, with as little scalar work in it as can be. */
 #include "simd/spin.h"
 
-enum { LINK_STEPS_FURTHER = 2, TABLE_STEPS_FURTHER = 12 };
+/* A turn is one column of one leg's link. Given the registers, a half spinor is found a leg early.
+ */
+enum { TURNS = 3 * DWF_LEGS, TURNS_EARLY = VEC_REGISTERS > 16 ? 3 : 0 };
+enum { TABLE_STEPS_AHEAD = 32 };
 
-/* One chunk of one output site. Its sizes and offset are those of the input. */
+/* One chunk of one output site. Its sizes are those of the input, and its flags are constants
+ * wherever it is inlined.
+ *
+ * H^+ is H with each projector moved to the opposite leg. So for the adjoint the even legs take the
+ * next leg's neighbour and link, and the odd ones the previous leg's. */
 typedef struct chunk {
     const dwf_hop_plan *plan;
-    int64_t index, site_bytes, offset;
-    bool has_halo, prefetches;
+    int64_t site_bytes;
+    const char *in;               /* this chunk of slot 0 */
+    const int32_t *neighbours[2]; /* for even legs, and for odd ones */
+    const char *links[2];
+    const dwf_forecast *forecast;
+    const char *links_ahead;
+
+    bool has_halo, passes;
     chunk_form form;
 } chunk;
 
 INLINE int site_links_bytes(chunk_form form)
 {
     return DWF_LEGS * link_bytes(form) + (form.fixed ? (int)sizeof(float) : 0);
-}
-
-/* Prefetches are spread between the 24 row multiplications of a chunk, never bunched. */
-INLINE void prefetch_for_row(chunk at, const char *const cold[DWF_COLD_LEGS], int turn)
-{
-    const dwf_hop_plan *plan = at.plan;
-    const int bytes = chunk_bytes(at.form), links_bytes = site_links_bytes(at.form);
-    const int64_t ahead = at.index + plan->steps_ahead;
-    UNROLLED_FOR (k, DWF_COLD_LEGS - !at.has_halo)
-        prefetch_share(cold[k], bytes, turn, 24);
-    if (turn % 8 == 1 && at.offset == 0) {
-        if (turn == 1)
-            __builtin_prefetch(plan->steps + ahead + TABLE_STEPS_FURTHER);
-        prefetch_share(opaque(plan->links + (ahead + LINK_STEPS_FURTHER) * links_bytes),
-                       links_bytes, turn / 8, 3);
-        if (at.form.fixed)
-            __builtin_prefetch(plan->scales + plan->steps[ahead].cold[turn / 8]);
-    }
-    if (turn % 2 == 1 && turn / 2 % DWF_MOST_STREAMS < plan->stream_count) {
-        const dwf_stream *stream = &plan->streams[turn / 2 % DWF_MOST_STREAMS];
-        prefetch_share(opaque(stream->start + ahead * stream->site_bytes + at.offset), bytes,
-                       turn / 8, 3);
-    }
 }
 
 INLINE bool is_ghost(chunk at, int64_t neighbour)
@@ -51,22 +42,48 @@ INLINE const char *ghost_of(chunk at, int64_t neighbour)
 
 INLINE const char *chunk_of(chunk at, int64_t neighbour)
 {
-    return opaque(is_ghost(at, neighbour) ? ghost_of(at, neighbour) + at.offset / 2
-                                          : at.plan->in + at.offset + neighbour * at.site_bytes);
+    return opaque(is_ghost(at, neighbour) ? ghost_of(at, neighbour) + (at.in - at.plan->in) / 2
+                                          : at.in + neighbour * at.site_bytes);
 }
 
-/* Returns the scale of a 16-bit one. */
-INLINE real find_half_spinor(half_spinor *h, chunk at, int64_t neighbour, int leg)
+/* On the surface of a tile, or of the rank's block. */
+INLINE void prefetch_unusual(chunk at)
 {
-    const char *from = chunk_of(at, neighbour);
-    if (is_ghost(at, neighbour)) {
-        UNROLLED_FOR (c, 3)
-            load_colour(h, c, from, at.form);
-        return at.form.fixed ? *(const float *)(ghost_of(at, neighbour) + at.site_bytes / 2) : 1;
-    }
-    UNROLLED_FOR (c, 3)
-        project_colour(h, c, from, leg, at.form);
-    return at.form.fixed ? at.plan->scales[neighbour] : 1;
+    for (int k = DWF_USUAL_READS; k < DWF_MOST_READS && at.forecast->reads[k] != DWF_NO_READ; k++)
+        prefetch(chunk_of(at, at.forecast->reads[k]), chunk_bytes(at.form), false);
+}
+
+/* Prefetches are spread between the multiplications of a chunk. */
+INLINE void prefetch_for_turn(chunk at, const char *const sites[DWF_USUAL_READS], int turn)
+{
+    const int bytes = chunk_bytes(at.form);
+    UNROLLED_FOR (k, DWF_USUAL_READS)
+        prefetch_share(sites[k], bytes, turn ^ (k & 1), TURNS, at.passes && k >= DWF_KEPT_READS);
+
+    if (turn % 8 == 3 && at.in == at.plan->in)
+        prefetch_share(at.links_ahead, site_links_bytes(at.form), turn / 8, 3, at.passes);
+}
+
+INLINE int64_t neighbour_of(chunk at, int leg)
+{
+    return at.neighbours[leg % 2][leg];
+}
+
+INLINE void find_colour(half_spinor *h, chunk at, const char **from, int turn)
+{
+    const int leg = turn / 3, c = turn % 3;
+    *from = c == 0 ? chunk_of(at, neighbour_of(at, leg)) : *from;
+    if (is_ghost(at, neighbour_of(at, leg)))
+        load_colour(&h[leg], c, *from, at.form);
+    else
+        project_colour(&h[leg], c, *from, leg, at.form);
+}
+
+/* Of a 16-bit neighbour. */
+INLINE real scale_of(chunk at, int64_t neighbour)
+{
+    return is_ghost(at, neighbour) ? *(const float *)(ghost_of(at, neighbour) + at.site_bytes / 2)
+                                   : at.plan->scales[neighbour];
 }
 
 /* `lower` is kept multiplied by the current axis's T, so that it is turned once for each axis and
@@ -85,134 +102,113 @@ INLINE void add_leg(cvec *upper, cvec *lower, cvec w, const vec *scale, int leg,
     *lower = cvec_settled(cvec_add(*lower, scale, w, power, false, packed), packed);
 }
 
-/* H^+ is H with each projector moved to the opposite leg. So for the adjoint the even legs take the
- * next leg's neighbour and link, and the odd ones the previous leg's. */
-INLINE void hop_chunk(real *out, chunk at, bool streams)
+INLINE void hop_chunk(real *out, chunk at, real link_scale, const dwf_task *task)
 {
-    const dwf_hop_plan *plan = at.plan;
-    const char *cold[DWF_COLD_LEGS], *links[2];
-    const int32_t *neighbours[2]; /* from leg 0, and from leg 1 */
-    UNROLLED_FOR (k, DWF_COLD_LEGS)
-        cold[k] = chunk_of(at, plan->steps[at.index + plan->steps_ahead].cold[k]);
-    const char *site_links = plan->links + at.index * site_links_bytes(at.form);
-    UNROLLED_FOR (odd, 2) {
-        const int shift = odd ? -plan->is_adjoint : plan->is_adjoint;
-        neighbours[odd] = plan->steps[at.index].neighbour + (odd + shift);
-        links[odd] = opaque(site_links + shift * link_bytes(at.form));
-    }
-    const vec link_scale = vec_splat(
-        at.form.fixed ? *(const float *)(site_links + DWF_LEGS * link_bytes(at.form)) : 1);
+    const char *ahead[DWF_USUAL_READS], *from = NULL;
+    UNROLLED_FOR (k, DWF_USUAL_READS)
+        ahead[k] = chunk_of(at, at.forecast->reads[k]);
+    if (__builtin_expect(at.forecast->reads[DWF_USUAL_READS] != DWF_NO_READ, false))
+        prefetch_unusual(at);
+    UNROLLED_FOR (odd, 2)
+        at.links[odd] = opaque(at.links[odd]);
+    at.links_ahead = opaque(at.links_ahead);
 
     cvec upper[3], lower[3];
+    half_spinor h[DWF_LEGS];
+    product w;
+    UNROLLED_FOR (turn, TURNS_EARLY)
+        find_colour(h, at, &from, turn);
     UNROLLED_FOR (leg, DWF_LEGS) {
-        half_spinor h;
-        const vec scale =
-            vec_mul(link_scale,
-                    vec_splat(find_half_spinor(&h, at, neighbours[leg % 2][leg - leg % 2], leg)));
         UNROLLED_FOR (c, 3) {
-            if (at.prefetches)
-                prefetch_for_row(at, cold, 3 * leg + c);
-            const cvec w =
-                link_row_times(links[leg % 2] + leg * link_bytes(at.form), c, &h, at.form);
-            add_leg(&upper[c], &lower[c], w, at.form.fixed ? &scale : NULL, leg, at.form.packed);
+            const int turn = 3 * leg + c;
+            if (TURNS_EARLY == 0)
+                find_colour(h, at, &from, turn);
+            multiply_column(&w, at.links[leg % 2] + leg * link_bytes(at.form), c, &h[leg], at.form);
+            if (TURNS_EARLY > 0 && turn + TURNS_EARLY < TURNS)
+                find_colour(h, at, &from, turn + TURNS_EARLY);
+            prefetch_for_turn(at, ahead, turn);
         }
-        __asm__ volatile("" ::: "memory"); /* keeps the compiler from mixing legs and spilling */
+        const vec scale =
+            vec_splat(at.form.fixed ? link_scale * scale_of(at, neighbour_of(at, leg)) : 1);
+        UNROLLED_FOR (c, 3)
+            add_leg(&upper[c], &lower[c], product_row(&w, c, at.form),
+                    at.form.fixed ? &scale : NULL, leg, at.form.packed);
     }
 
     UNROLLED_FOR (c, 3)
         lower[c] = cvec_swap_spins(lower[c]);
-    if (streams)
+    if (task->streams) {
         UNROLLED_FOR (row, DWF_ROWS)
             cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], true, at.form.packed);
-    else
-        UNROLLED_FOR (row, DWF_ROWS)
-            cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], false, at.form.packed);
+        return;
+    }
+    prefetch_ahead(&task->out, out, (at.form.packed ? 1 : 2) * GROUP_BYTES);
+    UNROLLED_FOR (row, DWF_ROWS)
+        cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], false, at.form.packed);
 }
 
-INLINE void hop_sites(const dwf_run *run, const dwf_hop_plan *plan, int64_t first, bool has_halo,
-                      bool prefetches, bool fixed)
+INLINE void hop_sites(const dwf_task *task, int64_t first, int64_t sites, bool has_halo,
+                      bool passes, bool fixed)
 {
+    const dwf_hop_plan *plan = task->plan;
     const chunk_form wide = {false, fixed}, packed = {true, fixed};
-    chunk at = {plan, first, plan->in_format->site_bytes, 0, has_halo, prefetches, wide};
-    const char *out = run->out;
-    for (; at.index < first + run->sites; at.index++) {
+    const int links_bytes = site_links_bytes(wide), shift = plan->is_adjoint;
+    const int32_t *neighbours = plan->steps[first].neighbour;
+    const char *links = site_of(&plan->links, first), *out = site_of(&task->out, first);
+    chunk at = {.plan = plan,
+                .site_bytes = plan->in_format->site_bytes,
+                .neighbours = {neighbours + shift, neighbours - shift},
+                .links = {links + shift * link_bytes(wide), links - shift * link_bytes(wide)},
+                .forecast = plan->forecast + first,
+                .has_halo = has_halo,
+                .passes = passes};
+    const char *const in = plan->in, *const last_wide = in + at.site_bytes - chunk_bytes(wide);
+    const int64_t links_distance = plan->links.ahead;
+
+    for (const dwf_forecast *end = at.forecast + sites; at.forecast < end; at.forecast++) {
+        __builtin_prefetch(at.neighbours[0] + TABLE_STEPS_AHEAD * DWF_LEGS);
+        __builtin_prefetch(at.forecast + TABLE_STEPS_AHEAD);
+        UNROLLED_FOR (k, fixed * DWF_USUAL_READS)
+            __builtin_prefetch(plan->scales + at.forecast->reads[k]);
+        const real link_scale =
+            fixed ? *(const float *)(at.links[0] + (DWF_LEGS - shift) * link_bytes(wide)) : 1;
         at.form = wide;
-        for (at.offset = 0; at.offset + chunk_bytes(wide) <= at.site_bytes;
-             at.offset += chunk_bytes(wide), out += 2 * GROUP_BYTES)
-            hop_chunk((real *)opaque(out), at, run->streams);
+        at.links_ahead = at.links[0] - shift * link_bytes(wide) + links_distance;
+
+        for (at.in = in; at.in <= last_wide; at.in += chunk_bytes(wide), out += 2 * GROUP_BYTES) {
+            hop_chunk((real *)opaque(out), at, link_scale, task);
+        }
         at.form = packed;
-        if (at.offset < at.site_bytes) {
-            hop_chunk((real *)opaque(out), at, run->streams);
+        if (at.in < last_wide + chunk_bytes(wide)) {
+            hop_chunk((real *)opaque(out), at, link_scale, task);
+
             out += GROUP_BYTES;
+        }
+        UNROLLED_FOR (odd, 2) {
+            at.neighbours[odd] += DWF_LEGS;
+            at.links[odd] += links_bytes;
         }
     }
 }
 
-INLINE void hop_from(const dwf_run *run, const dwf_hop_plan *plan, int64_t first, bool fixed)
+INLINE void hop_from(const dwf_task *task, int64_t first, int64_t sites, bool fixed)
 {
-    if (plan->halo)
-        hop_sites(run, plan, first, true, true, fixed);
-    else if (plan->steps_ahead == 0)
-        hop_sites(run, plan, first, false, false, fixed);
+    if (task->plan->halo)
+        hop_sites(task, first, sites, true, false, fixed);
+    else if (task->plan->links.passes)
+        hop_sites(task, first, sites, false, true, fixed);
     else
-        hop_sites(run, plan, first, false, true, fixed);
+        hop_sites(task, first, sites, false, false, fixed);
 }
 
-INLINE void project_chunk(char *out, const char *in, const char *ahead, int leg, chunk_form form)
+static void hop(const dwf_task *task, int64_t first, int64_t sites)
 {
-    half_spinor h;
-    UNROLLED_FOR (c, 3) {
-        prefetch_share(ahead, chunk_bytes(form), c, 3);
-        project_colour(&h, c, in, leg, form);
-        store_colour(out, &h, c, form);
-    }
-}
-
-INLINE void project_site(char *out, const char *in, const char *ahead, int64_t site_bytes, int leg,
-                         bool fixed)
-{
-    const chunk_form wide = {false, fixed}, packed = {true, fixed};
-    int64_t offset = 0;
-    for (; offset + chunk_bytes(wide) <= site_bytes; offset += chunk_bytes(wide))
-        project_chunk(out + offset / 2, in + offset, ahead + offset, leg, wide);
-    if (offset < site_bytes)
-        project_chunk(out + offset / 2, in + offset, ahead + offset, leg, packed);
-}
-
-INLINE void project_from(const dwf_run *run, const dwf_hop_plan *plan, const dwf_face_site *faces,
-                         bool fixed)
-{
-    const int64_t site_bytes = plan->in_format->site_bytes, distance = 1 + 6144 / site_bytes;
-    for (int64_t i = 0; i < run->sites; i++) {
-        char *out = run->out + i * plan->in_format->half_bytes;
-        const int64_t ahead = faces[i + distance < run->sites ? i + distance : i].slot;
-        UNROLLED_FOR (leg, DWF_LEGS)
-            if (leg == (faces[i].leg ^ plan->is_adjoint))
-                project_site(out, plan->in + faces[i].slot * site_bytes,
-                             plan->in + ahead * site_bytes, site_bytes, leg, fixed);
-        if (fixed)
-            *(float *)(out + site_bytes / 2) = plan->scales[faces[i].slot];
-    }
-}
-
-static void hop(const dwf_run *run, const dwf_hop_plan *plan, int64_t first)
-{
-    hop_from(run, plan, first, false);
-}
-
-static void project(const dwf_run *run, const dwf_hop_plan *plan, const dwf_face_site *faces)
-{
-    project_from(run, plan, faces, false);
+    hop_from(task, first, sites, false);
 }
 
 #ifdef HAS_FIXED
-static void hop_fixed(const dwf_run *run, const dwf_hop_plan *plan, int64_t first)
+static void hop_fixed(const dwf_task *task, int64_t first, int64_t sites)
 {
-    hop_from(run, plan, first, true);
-}
-
-static void project_fixed(const dwf_run *run, const dwf_hop_plan *plan, const dwf_face_site *faces)
-{
-    project_from(run, plan, faces, true);
+    hop_from(task, first, sites, true);
 }
 #endif

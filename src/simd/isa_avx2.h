@@ -10,6 +10,8 @@ typedef __m256d vec;
 #endif
 #include "simd/isa_x86.h"
 
+enum { VEC_REGISTERS = 16 };
+
 INLINE vec vec_swap_spins(vec x)
 {
     return INTRINSIC(permute)(x, DWF_REAL_BYTES == 4 ? 0xB1 : 0x5);

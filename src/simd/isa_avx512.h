@@ -14,6 +14,8 @@ typedef __m512d vec;
 #endif
 #include "simd/isa_x86.h"
 
+enum { VEC_REGISTERS = 32 };
+
 INLINE vec vec_swap_spins(vec x)
 {
     return INTRINSIC(permute)(x, DWF_REAL_BYTES == 4 ? 0xB1 : 0x55);

@@ -9,6 +9,8 @@ typedef struct vec {
 } vec;
 
 /* Vectors in memory are aligned. */
+enum { VEC_REGISTERS = 16 };
+
 INLINE vec vec_load(const real *in)
 {
     return (vec){((const half *)in)[0], ((const half *)in)[1]};
@@ -61,9 +63,9 @@ INLINE vec vec_flip_signs(vec x, vec signs)
 }
 
 /* Makes the compiler compute x by now. It would rather put off sums, and spill their terms. */
-INLINE void vec_settle(vec x)
+INLINE vec vec_settled(vec x)
 {
-    (void)x;
+    return x;
 }
 
 /* Exchanges the elements whose numbers differ by `distance`. */

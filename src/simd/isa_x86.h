@@ -48,7 +48,8 @@ INLINE vec vec_flip_signs(vec x, vec signs)
     return INTRINSIC(xor)(x, signs);
 }
 
-INLINE void vec_settle(vec x)
+INLINE vec vec_settled(vec x)
 {
     __asm__ volatile("" : : "v"(x));
+    return x;
 }

@@ -1,5 +1,6 @@
 /* Compiled once for each instruction set and precision, as the table that DWF_KERNELS names. */
 #include "simd/algebra.h"
+#include "simd/faces.h"
 #include "simd/fifth.h"
 #include "simd/hop.h"
 #include "simd/transfer.h"
@@ -7,20 +8,20 @@
 
 const dwf_kernels DWF_KERNELS = {.lanes = LANES,
                                  .real_bytes = sizeof(real),
-                                 .hop = {hop, project},
+                                 .run = {[DWF_KERNEL_HOP] = hop,
 #ifdef HAS_FIXED
-                                 .fixed_hop = {hop_fixed, project_fixed},
-                                 .pack = pack,
-                                 .unpack = unpack,
+                                         [DWF_KERNEL_FIXED_HOP] = hop_fixed,
+                                         [DWF_KERNEL_PACK] = pack,
+                                         [DWF_KERNEL_UNPACK] = unpack,
 #endif
-
-                                 .combine = combine,
-                                 .times_i = times_i,
-                                 .fifth = fifth,
+                                         [DWF_KERNEL_COMBINE] = combine,
+                                         [DWF_KERNEL_FIFTH] = fifth,
+                                         [DWF_KERNEL_TIMES_I] = times_i,
+                                         [DWF_KERNEL_WEIGH] = weigh,
+                                         [DWF_KERNEL_CONVERT] = convert,
+                                         [DWF_KERNEL_DOT] = dot,
+                                         [DWF_KERNEL_DOT_COLUMNS] = dot_columns},
+                                 .project = project,
                                  .tabulate_weights = tabulate_weights,
-                                 .weigh = weigh_sites,
-                                 .convert = convert,
-                                 .dot = dot,
-                                 .dot_columns = dot_columns,
                                  .import_site = import_site,
                                  .export_site = export_site};

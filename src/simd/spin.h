@@ -44,6 +44,7 @@ INLINE void project_colour(half_spinor *h, int c, const char *chunk, int leg, ch
         h->integers[c] = pairs_add_turned(pairs_load_row(chunk, 2 * c, packed),
                                           pairs_load_row(chunk, 2 * c + 1, packed), leg_power(leg),
                                           swaps_spins, negates_second_spin);
+        h->integers[c] = pairs_settled(h->integers[c]);
         return;
     }
 #endif
@@ -51,6 +52,7 @@ INLINE void project_colour(half_spinor *h, int c, const char *chunk, int leg, ch
     lower = swaps_spins ? cvec_swap_spins(lower) : lower;
     h->reals[c] = cvec_add(cvec_load((const real *)chunk, 2 * c, packed), NULL, lower,
                            leg_power(leg), negates_second_spin, packed);
+    h->reals[c] = cvec_settled(h->reals[c], packed);
 }
 
 INLINE void load_colour(half_spinor *h, int c, const char *chunk, chunk_form form)
@@ -80,14 +82,46 @@ INLINE int link_bytes(chunk_form form)
     return DWF_LINK_REALS * (int)(form.fixed ? sizeof(int16_t) : sizeof(real));
 }
 
-/* One row of link times h. From 16 bits it still lacks both their scales. */
-INLINE cvec link_row_times(const char *link, int row, const half_spinor *h, chunk_form form)
+/* A link times a half spinor. */
+typedef struct product {
+    cvec reals[3];
+#ifdef HAS_FIXED
+    sums integers[3];
+#endif
+} product;
+
+/* Adds one column's part; the first one starts the product. The rows go side by side, since each
+ * is a chain of multiplications. */
+INLINE void multiply_column(product *w, const char *link, int column, const half_spinor *h,
+                            chunk_form form)
+{
+#ifdef HAS_FIXED
+    if (form.fixed) {
+        UNROLLED_FOR (row, 3)
+            w->integers[row] = sums_add_product(column ? &w->integers[row] : NULL,
+                                                ((const int32_t *)link)[3 * row + column],
+                                                h->integers[column], form.packed);
+        return;
+    }
+#endif
+    const real(*u)[3][2] = (const real(*)[3][2])link;
+    UNROLLED_FOR (part, 2)
+        UNROLLED_FOR (row, 3)
+            w->reals[row] = cvec_settled(cvec_add_product(column + part ? &w->reals[row] : NULL,
+                                                          u[row][column][part], h->reals[column],
+                                                          part, form.packed),
+                                         form.packed);
+}
+
+/* From 16 bits it still lacks the scales of both factors. */
+INLINE cvec product_row(const product *w, int row, chunk_form form)
 {
 #ifdef HAS_FIXED
     if (form.fixed)
-        return pairs_row_times((const int32_t *)link + 3 * row, h->integers, form.packed);
+        return (cvec){vec_from_sums(w->integers[row].re), vec_from_sums(w->integers[row].im)};
 #endif
-    return cvec_row_times((const real(*)[2])link + 3 * row, h->reals, form.packed);
+    (void)form;
+    return w->reals[row];
 }
 
 #endif

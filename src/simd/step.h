@@ -7,18 +7,18 @@
 /* Legs run +t, -t, +z, -z, +y, -y, +x, -x. */
 enum { DWF_LEGS = 8 };
 
-/* The bulk prefetches one fewer: there the rest are still in L2. */
-enum { DWF_COLD_LEGS = 4 };
-
-/* A table has this many valid steps beyond its last, so that prefetching needs no test. */
-enum { DWF_MOST_STEPS_AHEAD = 16 };
-
 typedef struct dwf_step {
     /* A slot of the input field; or, if negative, the complement of an item of the halo. */
     int32_t neighbour[DWF_LEGS];
-    /* The neighbours that were read longest ago, or never; the coldest first. */
-    int32_t cold[DWF_COLD_LEGS];
 } dwf_step;
+
+enum { DWF_KEPT_READS = 2, DWF_USUAL_READS = 3, DWF_MOST_READS = 6, DWF_NO_READ = INT32_MIN };
+
+/* The neighbours of later steps that one step prefetches. It always has the usual number: first
+ * those that the caches must keep, then one that is read for the last time. */
+typedef struct dwf_forecast {
+    int32_t reads[DWF_MOST_READS];
+} dwf_forecast;
 
 static inline int dwf_leg_axis(int leg)
 {

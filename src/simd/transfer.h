@@ -64,10 +64,10 @@ INLINE void transfer_slices(const dwf_format *format, real *site, const dwf_host
              s += groups, ours += 2, ours_ahead += DWF_SPINOR_REALS * sizeof(real)) {
             /* The processor follows neither a stream for each slice nor this order within a site.
              */
-            prefetch_share(slices[s] + offset_ahead,
-                           DWF_SPINOR_REALS * (is_other ? sizeof(other_real) : sizeof(real)), 0, 1);
+            prefetch(slices[s] + offset_ahead,
+                     DWF_SPINOR_REALS * (is_other ? sizeof(other_real) : sizeof(real)), false);
             if (!is_import)
-                prefetch_share(ours_ahead, DWF_SPINOR_REALS * sizeof(real), 0, 1);
+                prefetch(ours_ahead, DWF_SPINOR_REALS * sizeof(real), false);
             if (place.part_step == VEC_REALS)
                 transfer_slice(ours, VEC_REALS, slices[s] + offset, transposed, is_other,
                                is_import);
@@ -98,32 +98,34 @@ static void export_site(const dwf_format *format, const char *site, const dwf_ho
     transfer_site(format, (real *)site, host, false);
 }
 
-INLINE void convert_slice(const dwf_run *run, real *out, int out_step, const other_real *in,
-                          int in_step, int64_t in_site_bytes)
+INLINE void convert_slice(const dwf_task *task, int64_t sites, real *out, int out_step,
+                          const other_real *in, int in_step)
 {
-    const int64_t sites = run->sites, out_site_reals = run->format->groups * GROUP_REALS;
-    for (int64_t site = 0; site < sites; site++) {
+    const int64_t out_site_reals = task->format->groups * GROUP_REALS;
+    const int64_t in_site_reals = task->in_format->site_bytes / (int64_t)sizeof *in;
+    for (int64_t site = 0; site < sites; site++, out += out_site_reals, in += in_site_reals)
         UNROLLED_FOR (part, 2 * DWF_ROWS)
             couple_store(out, part * out_step, couple_load(in, part * in_step, true), false);
-        out += out_site_reals;
-        in += in_site_bytes / (int64_t)sizeof *in;
-    }
 }
 
-static void convert(const dwf_run *run, const char *in, const dwf_format *in_format)
+static void convert(const dwf_task *task, int64_t first, int64_t sites)
 {
     enum { OTHER_VEC_REALS = sizeof(vec) / sizeof(other_real) };
-    const dwf_format *format = run->format;
-    for (int64_t site = 0; site < run->sites; site++)
-        clear_padding(format, run->out + site * format->site_bytes);
+    const dwf_format *format = task->format;
+    char *out = site_of(&task->out, first);
+    const char *in = site_of(&task->in[0], first);
+    for (int64_t site = 0; site < sites; site++)
+        clear_padding(format, out + site * format->site_bytes);
+    for (int64_t at = 0; at < sites * task->in_format->site_bytes; at += GROUP_BYTES)
+        prefetch_ahead(&task->in[0], in + at, GROUP_BYTES);
     for (int s = 0; s < format->ls; s++) {
         const dwf_slice_place to = dwf_place_of_slice(format, s);
-        const dwf_slice_place from = dwf_place_of_slice(in_format, s);
+        const dwf_slice_place from = dwf_place_of_slice(task->in_format, s);
         UNROLLED_FOR (packed, 4) {
             const int out_step = VEC_REALS >> packed / 2, in_step = OTHER_VEC_REALS >> packed % 2;
             if (to.part_step == out_step && from.part_step == in_step)
-                convert_slice(run, (real *)run->out + to.first, out_step,
-                              (const other_real *)in + from.first, in_step, in_format->site_bytes);
+                convert_slice(task, sites, (real *)out + to.first, out_step,
+                              (const other_real *)in + from.first, in_step);
         }
     }
 }

@@ -18,7 +18,7 @@
 /* Given a count, clang would unroll by it before inlining has made the bounds constant. */
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
-#define UNROLL _Pragma("GCC unroll 16")
+#define UNROLL _Pragma("GCC unroll 32")
 #endif
 #else
 #define INLINE static inline
@@ -48,17 +48,43 @@ enum {
  * and onto the stack, instead of adding a constant to one register. */
 INLINE const char *opaque(const char *address)
 {
-    __asm__("" : "+r"(address));
+    __asm__ volatile("" : "+r"(address));
     return address;
 }
 
 /* One of `shares` equal shares of the lines that hold `bytes` bytes. */
-INLINE void prefetch_share(const char *start, int bytes, int share, int shares)
+INLINE void prefetch_share(const char *start, int bytes, int share, int shares, bool passes)
 {
     const int lines = (bytes + CACHE_LINE - 1) / CACHE_LINE;
     const int first = (share * lines + shares - 1) / shares;
-    UNROLLED_FOR (i, ((share + 1) * lines + shares - 1) / shares - first)
-        __builtin_prefetch(start + (first + i) * CACHE_LINE);
+    UNROLLED_FOR (i, ((share + 1) * lines + shares - 1) / shares - first) {
+        if (passes)
+            __builtin_prefetch(start + (first + i) * CACHE_LINE, 0, 0);
+        else
+            __builtin_prefetch(start + (first + i) * CACHE_LINE);
+    }
+}
+
+INLINE void prefetch(const char *start, int bytes, bool passes)
+{
+    prefetch_share(start, bytes, 0, 1, passes);
+}
+
+INLINE void *site_of(const dwf_operand *operand, int64_t site)
+{
+    return operand->start + site * operand->step;
+}
+
+/* Each kernel prefetches for its own next run, so that memory is as busy after a hop as in it. */
+INLINE void prefetch_ahead(const dwf_operand *operand, const void *at, int bytes)
+{
+    if (!operand->ahead)
+        return;
+    const char *start = opaque((const char *)at + operand->ahead);
+    if (operand->passes)
+        prefetch(start, bytes, true);
+    else
+        prefetch(start, bytes, false);
 }
 
 /* `magnitude`, negated in the halves and spins named; two negations cancel. */
@@ -92,9 +118,8 @@ INLINE void cvec_store(real *chunk, int row, cvec x, bool streams, bool packed)
 
 INLINE cvec cvec_settled(cvec x, bool packed)
 {
-    vec_settle(x.re);
-    if (!packed)
-        vec_settle(x.im);
+    x.re = vec_settled(x.re);
+    x.im = packed ? x.re : vec_settled(x.im);
     return x;
 }
 
@@ -139,25 +164,16 @@ INLINE cvec cvec_add(cvec a, const vec *scale, cvec b, int power, bool negates_s
                   vec_add_scaled(a.im, scale, crosses ? b.re : b.im, negates_im)};
 }
 
-/* The sum over three columns of u[column] x[column], for scalars u. Four multiplications beat
- * three here: the loads of a third number for each element cost more than they save. */
-INLINE cvec cvec_row_times(const real u[3][2], const cvec x[3], bool packed)
+/* sum + u x, or sum + i u x, for a scalar u. A NULL sum is 0, and then it is u x. Four of these
+ * beat three for a complex u: the loads of a third number cost more than they save. */
+INLINE cvec cvec_add_product(const cvec *sum, real u, cvec x, bool times_i, bool packed)
 {
-    cvec sum = x[0];
-    UNROLLED_FOR (column, 3) {
-        const vec re = vec_splat(u[column][0]), im = vec_splat(u[column][1]);
-        if (packed) {
-            sum.re = column ? vec_fma(re, x[column].re, sum.re) : vec_mul(re, x[column].re);
-            sum.re = vec_fma(im, cvec_times_i(x[column], true).re, sum.re);
-            continue;
-        }
-
-        sum.re = column ? vec_fma(re, x[column].re, sum.re) : vec_mul(re, x[column].re);
-        sum.im = column ? vec_fma(re, x[column].im, sum.im) : vec_mul(re, x[column].im);
-        sum.re = vec_fnma(im, x[column].im, sum.re);
-        sum.im = vec_fma(im, x[column].re, sum.im);
-    }
-    return sum;
+    const vec factor = vec_splat(u);
+    if (!sum)
+        return (cvec){vec_mul(factor, x.re), vec_mul(factor, x.im)};
+    if (packed)
+        return (cvec){vec_fma(factor, (times_i ? cvec_times_i(x, true) : x).re, sum->re), sum->im};
+    return cvec_add(*sum, &factor, x, times_i, false, false);
 }
 
 #endif

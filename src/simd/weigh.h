@@ -41,15 +41,20 @@ INLINE void weigh_chunk(real *out, const real *table, const real *x, const real 
                    streams, packed);
 }
 
-INLINE void weigh_run(const dwf_run *run, const real *table, const real *x, const real *y,
-                      bool streams)
+INLINE void weigh_sites(const dwf_task *task, int64_t first, int64_t sites, bool streams)
 {
-    const int groups = run->format->groups;
-    real *out = (real *)run->out;
-    for (int64_t site = 0, sites = run->sites; site < sites; site++)
+    const int groups = task->format->groups;
+    real *out = site_of(&task->out, first);
+    const real *x = site_of(&task->in[0], first);
+    const real *y = task->count > 1 ? site_of(&task->in[1], first) : NULL;
+    for (int64_t site = 0; site < sites; site++)
         for (int group = 0; group < groups; group += 2) {
             const int64_t at = (site * groups + group) * GROUP_REALS;
-            const real *w = table + 2 * group * VEC_REALS;
+            const real *w = (const real *)task->weights + 2 * group * VEC_REALS;
+            prefetch_ahead(&task->out, out + at, 2 * GROUP_BYTES);
+            prefetch_ahead(&task->in[0], x + at, 2 * GROUP_BYTES);
+            if (y)
+                prefetch_ahead(&task->in[1], y + at, 2 * GROUP_BYTES);
             if (group + 1 < groups)
                 weigh_chunk(out + at, w, x + at, y ? y + at : NULL, streams, false);
             else
@@ -57,10 +62,10 @@ INLINE void weigh_run(const dwf_run *run, const real *table, const real *x, cons
         }
 }
 
-static void weigh_sites(const dwf_run *run, const char *table, const char *x, const char *y)
+static void weigh(const dwf_task *task, int64_t first, int64_t sites)
 {
-    if (run->streams)
-        weigh_run(run, (const real *)table, (const real *)x, (const real *)y, true);
+    if (task->streams)
+        weigh_sites(task, first, sites, true);
     else
-        weigh_run(run, (const real *)table, (const real *)x, (const real *)y, false);
+        weigh_sites(task, first, sites, false);
 }
