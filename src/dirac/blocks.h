@@ -17,6 +17,10 @@ typedef enum dwf_block {
     DWF_BLOCK_A_OVER_B,
     DWF_BLOCK_C,
     DWF_BLOCK_DMINUS_DIAGONAL, /* 1 - c (4 - m5) */
+    /* Three of those times W, which weighs the walls so that solves take fewer iterations. */
+    DWF_BLOCK_B_OVER_A_W,
+    DWF_BLOCK_B_INVERSE_W,
+    DWF_BLOCK_A_OVER_B_W,
     DWF_BLOCKS
 } dwf_block;
 

@@ -42,9 +42,14 @@ static dwf_block last_block(const dwf_chained *self, bool is_adjoint)
     return first_block(self, !is_adjoint);
 }
 
+static dwf_chained *holder(dwf_chained *self)
+{
+    return self->lender ? self->lender : self;
+}
+
 static void release(dwf_linear *linear)
 {
-    dwf_chained *self = (dwf_chained *)linear;
+    dwf_chained *self = holder((dwf_chained *)linear);
     dwf_fermion_destroy(self->before_hops);
     dwf_fermion_destroy(self->between_hops);
     self->before_hops = self->between_hops = NULL;
@@ -53,18 +58,32 @@ static void release(dwf_linear *linear)
 static dwf_status prepare(dwf_linear *linear, const dwf_fermion *like)
 {
     dwf_chained *self = (dwf_chained *)linear;
-    const dwf_fermion *held = self->before_hops ? self->before_hops : self->between_hops;
+    dwf_fermion **before = &holder(self)->before_hops, **between = &holder(self)->between_hops;
+    const dwf_fermion *held = *before ? *before : *between;
     if (held && (held->precision != like->precision || held->format.ls != like->format.ls))
         release(linear);
-    DWF_TRY(dwf_hop_prepare(self->op->hop, like));
+    dwf_hop *hop = self->op->hop;
+    bool is_temporal = false;
+    DWF_TRY(self->is_iterated ? dwf_hop_prepare_temporal(hop, like, &is_temporal)
+                              : dwf_hop_prepare(hop, like));
+    linear->rotation = is_temporal ? hop->temporal.rotation : NULL;
     dwf_fermion half = *like;
     half.parity = DWF_EVEN;
-    if (!self->before_hops &&
-        (self->chain.first != DWF_BLOCK_ONE || self->chain.last != DWF_BLOCK_ONE))
-        DWF_TRY(dwf_fermion_create_like(&self->before_hops, &half));
-    if (!self->between_hops && self->chain.hops == 2)
-        DWF_TRY(dwf_fermion_create_like(&self->between_hops, &half));
+    if (!*before && (self->chain.first != DWF_BLOCK_ONE || self->chain.last != DWF_BLOCK_ONE))
+        DWF_TRY(dwf_fermion_create_like(before, &half));
+    if (!*between && self->chain.hops == 2)
+        DWF_TRY(dwf_fermion_create_like(between, &half));
     return DWF_OK;
+}
+
+/* Begins a sweep on the sites of `like` with a hop, into the temporary that it returns. */
+static dwf_fermion *open_hop(const dwf_chained *self, dwf_sweep *sweep, bool is_adjoint,
+                             const dwf_fermion *like, const dwf_fermion *in)
+{
+    dwf_sweep_begin(sweep, like);
+    dwf_fermion *hopped = dwf_sweep_temporary(sweep, in);
+    dwf_hop_in_gauge(self->op->hop, sweep, self->linear.rotation, is_adjoint, hopped, in);
+    return hopped;
 }
 
 static void anticipate(dwf_linear *linear, dwf_sweep *sweep, bool is_adjoint, const dwf_fermion *in)
@@ -72,9 +91,9 @@ static void anticipate(dwf_linear *linear, dwf_sweep *sweep, bool is_adjoint, co
     dwf_chained *self = (dwf_chained *)linear;
     if (first_block(self, is_adjoint) == DWF_BLOCK_ONE)
         return;
-    dwf_fermion_relabel(self->before_hops, sweep->parity);
-    dwf_block_in_sweep(self->op, sweep, first_block(self, is_adjoint), is_adjoint,
-                       self->before_hops, in);
+    dwf_fermion *before = holder(self)->before_hops;
+    dwf_fermion_relabel(before, sweep->parity);
+    dwf_block_in_sweep(self->op, sweep, first_block(self, is_adjoint), is_adjoint, before, in);
 }
 
 /* Runs the sweeps before the last hop, and points `*in` at that hop's input. */
@@ -88,17 +107,15 @@ static dwf_status run_up_to_last_hop(dwf_chained *self, bool is_adjoint, const d
             anticipate(&self->linear, &sweep, is_adjoint, *in);
             DWF_TRY(dwf_sweep_run(&sweep));
         }
-        *in = self->before_hops;
+        *in = holder(self)->before_hops;
     }
     if (self->chain.hops == 1)
         return DWF_OK;
-    dwf_fermion_relabel(self->between_hops, !(*in)->parity);
-    dwf_sweep_begin(&sweep, self->between_hops);
-    dwf_fermion *hopped = dwf_sweep_temporary(&sweep, *in);
-    dwf_hop_in_sweep(self->op->hop, &sweep, is_adjoint, hopped, *in);
-    dwf_block_in_sweep(self->op, &sweep, self->chain.middle, is_adjoint, self->between_hops,
-                       hopped);
-    *in = self->between_hops;
+    dwf_fermion *between = holder(self)->between_hops;
+    dwf_fermion_relabel(between, !(*in)->parity);
+    const dwf_fermion *hopped = open_hop(self, &sweep, is_adjoint, between, *in);
+    dwf_block_in_sweep(self->op, &sweep, self->chain.middle, is_adjoint, between, hopped);
+    *in = between;
     return dwf_sweep_run(&sweep);
 }
 
@@ -108,9 +125,7 @@ static dwf_status open_last_sweep(dwf_chained *self, bool is_adjoint, const dwf_
                                   bool was_anticipated, dwf_sweep *last, dwf_terms *result)
 {
     DWF_TRY(run_up_to_last_hop(self, is_adjoint, &remote, was_anticipated));
-    dwf_sweep_begin(last, like);
-    dwf_fermion *hopped = dwf_sweep_temporary(last, remote);
-    dwf_hop_in_sweep(self->op->hop, last, is_adjoint, hopped, remote);
+    dwf_fermion *hopped = open_hop(self, last, is_adjoint, like, remote);
     if (last_block(self, is_adjoint) != DWF_BLOCK_ONE)
         dwf_block_in_sweep(self->op, last, last_block(self, is_adjoint), is_adjoint, hopped,
                            hopped);
@@ -131,9 +146,21 @@ static dwf_status apply_schur(dwf_linear *linear, bool is_adjoint, const dwf_fer
 
 dwf_chained dwf_chained_for(const dwf_operator *op, dwf_matrix matrix)
 {
-    return (dwf_chained){.linear = {prepare, release, anticipate, apply_schur, DWF_FIXED},
+    return (dwf_chained){.linear = {prepare, release, anticipate, apply_schur, DWF_FIXED, NULL},
                          .op = op,
                          .chain = chains[matrix]};
+}
+
+/* W commutes with H, so it costs nothing. */
+dwf_chained dwf_chained_fastest(const dwf_operator *op, dwf_block *lift)
+{
+    dwf_chained fastest = dwf_chained_for(op, dwf_operator_best_form(op));
+    *lift = op->blocks.b_is_invertible ? DWF_BLOCK_B_INVERSE_W : DWF_BLOCK_A_INVERSE;
+    if (op->blocks.b_is_invertible) {
+        fastest.chain.diagonal = DWF_BLOCK_A_OVER_B_W;
+        fastest.chain.middle = DWF_BLOCK_B_OVER_A_W;
+    }
+    return fastest;
 }
 
 dwf_status dwf_chained_apply(dwf_chained *workspace, dwf_matrix matrix, bool is_adjoint,

@@ -56,8 +56,9 @@ void dwf_hop_destroy(dwf_hop *hop)
 {
     if (!hop)
         return;
-    for (size_t i = 0; i < sizeof hop->links / sizeof *hop->links; i++)
-        dwf_free(hop->links[i].data);
+    for (int i = 0; i < 2 * DWF_PRECISIONS; i++)
+        dwf_free(hop->links[i % 2][i / 2].data);
+    dwf_free(hop->temporal.rotation);
     pthread_mutex_destroy(&hop->lock);
     dwf_gauge_destroy(hop->gauge);
     dwf_free(hop);
@@ -68,8 +69,8 @@ void dwf_hop_set_boundary(dwf_hop *hop, const dwf_boundary *boundary)
     for (int mu = 0; mu < 4; mu++)
         if (hop->boundary.phases[mu].re != boundary->phases[mu].re ||
             hop->boundary.phases[mu].im != boundary->phases[mu].im)
-            for (size_t i = 0; i < sizeof hop->links / sizeof *hop->links; i++)
-                hop->links[i].version = 0;
+            for (int i = 0; i < 2 * DWF_PRECISIONS; i++)
+                hop->links[i % 2][i / 2].version = 0;
     hop->boundary = *boundary;
 }
 
@@ -81,31 +82,31 @@ dwf_status dwf_hop_check_field(const dwf_hop *hop, const dwf_fermion *field)
     return DWF_OK;
 }
 
-static int64_t links_bytes(const dwf_fermion *like)
-{
-    return like->lattice->geometry.local_sites * like->format.links_bytes;
-}
-
 int64_t dwf_hop_bytes(const dwf_fermion *like)
 {
-    return links_bytes(like) +
+    return dwf_links_bytes(like, false) +
+           like->lattice->geometry.local_sites * (int64_t)sizeof(dwf_forecast) +
            dwf_walks_exchange_bytes(like->lattice, like->format.half_bytes + sizeof(dwf_link));
 }
 
-static dwf_status refresh_links(dwf_hop *hop, const dwf_fermion *like)
+static dwf_status refresh_links(dwf_hop *hop, const dwf_fermion *like, bool *is_temporal)
 {
-    dwf_links *links = &hop->links[like->precision];
+    if (*is_temporal)
+        DWF_TRY(dwf_temporal_gauge_refresh(&hop->temporal, hop->gauge));
+    *is_temporal = *is_temporal && hop->temporal.suits[like->precision];
+    dwf_links *links = &hop->links[*is_temporal][like->precision];
     if (links->version == hop->gauge->version)
         return DWF_OK;
     if (!links->data)
-        links->data = dwf_allocate(1, links_bytes(like), "a hop's links");
+        links->data = dwf_allocate(1, dwf_links_bytes(like, *is_temporal), "a hop's links");
     DWF_TRY(dwf_comm_agree(like->lattice->comm, dwf_allocated(links->data)));
-    DWF_TRY(dwf_links_derive(links->data, like, hop->gauge, &hop->boundary));
+    DWF_TRY(dwf_links_derive(links->data, like, hop->gauge,
+                             *is_temporal ? hop->temporal.rotation : NULL, &hop->boundary));
     links->version = hop->gauge->version;
     return DWF_OK;
 }
 
-dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like)
+static dwf_status prepare(dwf_hop *hop, const dwf_fermion *like, bool *is_temporal)
 {
     DWF_REQUIRE(like->lattice == hop->gauge->lattice,
                 "the fields and the gauge field belong to different lattices");
@@ -117,16 +118,35 @@ dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like)
         DWF_TRY(dwf_forecast_for(like->lattice, parity, like->format.site_bytes, &forecast));
     }
     pthread_mutex_lock(&hop->lock);
-    const dwf_status status = refresh_links(hop, like);
+    const dwf_status status = refresh_links(hop, like, is_temporal);
     pthread_mutex_unlock(&hop->lock);
     return status;
+}
+
+dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like)
+{
+    return prepare(hop, like, &(bool){false});
+}
+
+dwf_status dwf_hop_prepare_temporal(dwf_hop *hop, const dwf_fermion *like, bool *is_temporal)
+{
+    *is_temporal =
+        like->lattice->geometry.dims[3] > 2; /* or else every site has a leg that wraps */
+    return prepare(hop, like, is_temporal);
+}
+
+void dwf_hop_in_gauge(const dwf_hop *hop, dwf_sweep *sweep, bool is_temporal, bool is_adjoint,
+                      dwf_fermion *out, const dwf_fermion *in)
+{
+    const char *even = hop->links[is_temporal][in->precision].data;
+    const dwf_hop_links links = {{even, even + dwf_links_bytes(in, is_temporal) / 2}, is_temporal};
+    dwf_sweep_hop(sweep, out, in, links, is_adjoint);
 }
 
 void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf_fermion *out,
                       const dwf_fermion *in)
 {
-    const char *even = hop->links[in->precision].data;
-    dwf_sweep_hop(sweep, out, in, (const char *[]){even, even + links_bytes(in) / 2}, is_adjoint);
+    dwf_hop_in_gauge(hop, sweep, false, is_adjoint, out, in);
 }
 
 dwf_fermion *dwf_hop_open_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint,

@@ -2,11 +2,12 @@
 #ifndef DWF_DIRAC_HOP_H
 #define DWF_DIRAC_HOP_H
 
+#include "dirac/temporal.h"
 #include "dwf/hop.h"
 #include "lattice/gauge.h"
 #include "lattice/sweep.h"
 
-/* The eight links of each site of both walks, in one precision. */
+/* The links of each site of both walks, in one precision. */
 typedef struct dwf_links {
     char *data;
     uint64_t version; /* of the gauge field; 0 if stale */
@@ -16,7 +17,8 @@ struct dwf_hop {
     dwf_gauge *gauge;
     dwf_boundary boundary;
     pthread_mutex_t lock;
-    dwf_links links[DWF_PRECISIONS];
+    dwf_links links[2][DWF_PRECISIONS]; /* [is in the temporal gauge] */
+    dwf_temporal_gauge temporal;
 };
 
 dwf_status dwf_boundary_check(const dwf_boundary *boundary);
@@ -28,19 +30,29 @@ dwf_status dwf_hop_check_field(const dwf_hop *hop, const dwf_fermion *field);
 /* Brings the links, and the halos' buffers, up to date for fields like this one. Collective. */
 dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like);
 
-/* What that takes at most. */
+/* The same, but in the temporal gauge if the links allow it; `*is_temporal` says so. */
+dwf_status dwf_hop_prepare_temporal(dwf_hop *hop, const dwf_fermion *like, bool *is_temporal);
+
+/* What the first of these takes at most. The second takes no more, besides the rotation. */
 int64_t dwf_hop_bytes(const dwf_fermion *like);
 
 /* Starts a sweep with out = H in or H^+ in, once the hop is prepared. */
 void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf_fermion *out,
                       const dwf_fermion *in);
 
+/* The same, in either gauge. */
+void dwf_hop_in_gauge(const dwf_hop *hop, dwf_sweep *sweep, bool is_temporal, bool is_adjoint,
+                      dwf_fermion *out, const dwf_fermion *in);
+
 /* Begins a sweep on the sites of `like` with that hop, into a temporary, which it returns. */
 dwf_fermion *dwf_hop_open_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint,
                                 const dwf_fermion *like, const dwf_fermion *in);
 
-/* Sets `links`, which are [parity][slot][leg], from the gauge field. Collective. */
+int64_t dwf_links_bytes(const dwf_fermion *like, bool is_temporal);
+
+/* Sets `links`, which are [parity][slot][leg], from the gauge field; in the temporal gauge, if it
+ * is given that rotation. Collective. */
 dwf_status dwf_links_derive(char *links, const dwf_fermion *like, const dwf_gauge *gauge,
-                            const dwf_boundary *boundary);
+                            const dwf_link *rotation, const dwf_boundary *boundary);
 
 #endif

@@ -6,6 +6,7 @@
 #ifndef DWF_DIRAC_LINEAR_H
 #define DWF_DIRAC_LINEAR_H
 
+#include "lattice/gauge.h"
 #include "lattice/sweep.h"
 
 typedef struct dwf_linear dwf_linear;
@@ -25,6 +26,18 @@ struct dwf_linear {
                         bool was_anticipated, dwf_sweep *last, dwf_terms *result);
 
     dwf_precision least_precision;
+
+    /* NULL unless, as it is prepared, it acts on fields that are rotated by these matrices. */
+    const dwf_link *rotation;
 };
+
+/* `field` in the gauge that the operator acts in, or back from it. */
+static inline const dwf_fermion *dwf_linear_rotated(const dwf_linear *self, dwf_sweep *sweep,
+                                                    const dwf_fermion *field, bool goes_back)
+{
+    return self->rotation
+               ? dwf_sweep_rotated(sweep, field, (dwf_rotation){self->rotation->u[0], goes_back})
+               : field;
+}
 
 #endif

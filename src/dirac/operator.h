@@ -21,6 +21,8 @@ typedef struct dwf_chained {
     const dwf_operator *op;
     dwf_chain chain;
     dwf_fermion *before_hops, *between_hops;
+    struct dwf_chained *lender; /* of those two, if it is not NULL */
+    bool is_iterated;           /* by a solver, which rotates its fields as `linear` asks */
 } dwf_chained;
 
 struct dwf_operator {
@@ -61,6 +63,10 @@ const dwf_fermion *dwf_block_in_sweep(const dwf_operator *op, dwf_sweep *sweep, 
 
 /* Its `linear` serves the Schur forms. */
 dwf_chained dwf_chained_for(const dwf_operator *op, dwf_matrix matrix);
+
+/* The form that solvers iterate on for M or A - K, and the block that takes its solution to theirs.
+ */
+dwf_chained dwf_chained_fastest(const dwf_operator *op, dwf_block *lift);
 
 /* out = X in or X^+ in, for any matrix. The workspace may have served another one before. */
 dwf_status dwf_chained_apply(dwf_chained *workspace, dwf_matrix matrix, bool is_adjoint,

@@ -6,7 +6,7 @@
 #include "core/status.h"
 #include "gauge/link_fields.h"
 #include "gauge/link_update.h"
-#include "gauge/su3.h"
+#include "lattice/su3.h"
 #include "stencil/plan.h"
 
 static const double MAX_BETA = 1e6;

@@ -1,6 +1,6 @@
 #include "gauge/link_update.h"
 
-#include "gauge/su3.h"
+#include "lattice/su3.h"
 
 /* The matrix with the rows (a, b) and (-b*, a*). */
 typedef struct su2 {

@@ -2,7 +2,7 @@
 #include "core/memory.h"
 #include "core/status.h"
 #include "gauge/link_fields.h"
-#include "gauge/su3.h"
+#include "lattice/su3.h"
 #include "stencil/plan.h"
 
 /* The mean of the kernel's one sum, which gets `traces` traces from each site. */

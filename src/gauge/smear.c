@@ -2,7 +2,7 @@
 #include "core/status.h"
 #include "dirac/hop.h"
 #include "gauge/link_fields.h"
-#include "gauge/su3.h"
+#include "lattice/su3.h"
 #include "stencil/plan.h"
 
 #include "dwf/source.h"

@@ -6,8 +6,8 @@
 #include "io/openqcd.h"
 
 #include "core/status.h"
-#include "gauge/su3.h"
 #include "io/bytes.h"
+#include "lattice/su3.h"
 
 enum { HEADER_BYTES = 24, LINK_REALS = 18, ODD_SITE_REALS = 8 * LINK_REALS };
 

@@ -1,7 +1,7 @@
 #include "io/survey.h"
 
-#include "gauge/su3.h"
 #include "io/payload.h"
+#include "lattice/su3.h"
 
 enum { COUNTS = sizeof(dwf_survey) / sizeof(int64_t) };
 

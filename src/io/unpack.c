@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "gauge/su3.h"
+#include "lattice/su3.h"
 
 /* The element with that phase which completes a unit vector. */
 static dwf_complex complete_vector(double others_norm2, double phase)

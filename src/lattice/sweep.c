@@ -23,16 +23,30 @@ void dwf_sweep_begin(dwf_sweep *sweep, const dwf_fermion *like)
     sweep->weighing_count = 0;
     sweep->hop_in = NULL;
     sweep->totals = sweep->own_totals;
+    sweep->totals_room = DWF_SWEEP_TOTALS;
+    sweep->overflows = false;
 }
 
 void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals)
 {
     sweep->totals = totals;
+    sweep->totals_room = DWF_SWEEP_MOST_TOTALS;
+}
+
+/* The first of `more` new places in a list. If it has none, the sweep is spoilt. */
+static int lengthen(dwf_sweep *sweep, int *count, int more, int room)
+{
+    if (*count + more > room) {
+        sweep->overflows = true;
+        return 0;
+    }
+    return (*count += more) - more;
 }
 
 static dwf_fermion *temporary_in(dwf_sweep *sweep, int ls, dwf_precision precision)
 {
-    dwf_fermion *temporary = &sweep->temporaries[sweep->temporary_count++];
+    dwf_fermion *temporary =
+        &sweep->temporaries[lengthen(sweep, &sweep->temporary_count, 1, DWF_SWEEP_TEMPORARIES)];
     *temporary = dwf_fermion_shape(sweep->lattice, ls, dwf_computed_in(precision), sweep->parity);
     return temporary;
 }
@@ -49,15 +63,17 @@ static int index_of(dwf_sweep *sweep, const dwf_fermion *field)
         if (sweep->fields[i] == field ||
             (field->data[parity] && sweep->fields[i]->data[parity] == field->data[parity]))
             return i;
-    sweep->fields[sweep->field_count] = field;
-    sweep->stand_in[sweep->field_count] = -1;
-    sweep->needs_packing[sweep->field_count] = false;
-    return sweep->field_count++;
+    const int index = lengthen(sweep, &sweep->field_count, 1, DWF_SWEEP_FIELDS);
+    sweep->fields[index] = field;
+    sweep->stand_in[index] = -1;
+    sweep->needs_packing[index] = false;
+    return index;
 }
 
 static dwf_operation *append_by_index(dwf_sweep *sweep, dwf_kernel_kind kind, int out, int in)
 {
-    dwf_operation *operation = &sweep->operations[sweep->operation_count++];
+    dwf_operation *operation =
+        &sweep->operations[lengthen(sweep, &sweep->operation_count, 1, DWF_SWEEP_OPERATIONS)];
     *operation =
         (dwf_operation){.kind = kind, .out = out, .in_count = in >= 0, .in = {in}, .first_sum = -1};
     return operation;
@@ -158,13 +174,12 @@ static dwf_operation *append(dwf_sweep *sweep, dwf_kernel_kind kind, const dwf_f
     return append_terms(sweep, kind, out, &(dwf_terms){in != NULL, {{1, in}}});
 }
 
-void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
-                   const char *const links[2], bool is_adjoint)
+void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in, dwf_hop_links links,
+                   bool is_adjoint)
 {
     append(sweep, in->precision == DWF_FIXED ? DWF_KERNEL_FIXED_HOP : DWF_KERNEL_HOP, out, NULL);
     sweep->hop_in = in;
-    sweep->hop_links[DWF_EVEN] = links[DWF_EVEN];
-    sweep->hop_links[DWF_ODD] = links[DWF_ODD];
+    sweep->hop_links = links;
     sweep->hop_is_adjoint = is_adjoint;
 }
 
@@ -196,11 +211,18 @@ void dwf_sweep_fifth(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
 void dwf_sweep_weigh(dwf_sweep *sweep, dwf_fermion *out, const dwf_weights *upper,
                      const dwf_weights *lower, const dwf_fermion *x, const dwf_fermion *y)
 {
-    char *table = sweep->weights[sweep->weighing_count++];
+    char *table = sweep->weights[lengthen(sweep, &sweep->weighing_count, 1, DWF_SWEEP_WEIGHINGS)];
     x->kernels->tabulate_weights(&x->format, table,
                                  (const double complex *[]){upper->at, lower->at});
     const dwf_terms inputs = {y ? 2 : 1, {{1, x}, {1, y}}};
     append_terms(sweep, DWF_KERNEL_WEIGH, out, &inputs)->weights = table;
+}
+
+dwf_fermion *dwf_sweep_rotated(dwf_sweep *sweep, const dwf_fermion *in, dwf_rotation rotation)
+{
+    dwf_fermion *out = dwf_sweep_temporary(sweep, in);
+    append(sweep, DWF_KERNEL_ROTATE, out, in)->rotation = rotation;
+    return out;
 }
 
 const dwf_fermion *dwf_sweep_in_precision(dwf_sweep *sweep, const dwf_fermion *field,
@@ -221,9 +243,10 @@ void dwf_sweep_copy(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in)
 
 static int reserve_sums(dwf_sweep *sweep, int count)
 {
-    for (int i = 0; i < count; i++)
-        sweep->totals[sweep->sum_count++] = 0;
-    return sweep->sum_count - count;
+    const int first = lengthen(sweep, &sweep->sum_count, count, sweep->totals_room);
+    for (int i = first; i < sweep->sum_count; i++)
+        sweep->totals[i] = 0;
+    return first;
 }
 
 static dwf_operation *append_dot(dwf_sweep *sweep, dwf_kernel_kind kind, const dwf_fermion *x,

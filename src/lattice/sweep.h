@@ -9,15 +9,15 @@
  *     DWF_TRY(dwf_sweep_run(&sweep));
  *     ... sweep.totals[norm2] ...
  *
- * Nothing is checked here. The fields of an operation have one shape, unless it says otherwise.
- * Fields in 16 bits count as single precision. */
+ * Only the lengths of its lists are checked. The fields of an operation have one shape, unless it
+ * says otherwise. Fields in 16 bits count as single precision. */
 #ifndef DWF_LATTICE_SWEEP_H
 #define DWF_LATTICE_SWEEP_H
 
 #include "lattice/fermion.h"
 
-enum { DWF_SWEEP_FIELDS = 32, DWF_SWEEP_OPERATIONS = 24, DWF_SWEEP_TEMPORARIES = 10 };
-enum { DWF_SWEEP_TOTALS = 6, DWF_SWEEP_WEIGHINGS = 4 };
+enum { DWF_SWEEP_FIELDS = 32, DWF_SWEEP_OPERATIONS = 28, DWF_SWEEP_TEMPORARIES = 16 };
+enum { DWF_SWEEP_TOTALS = 6, DWF_SWEEP_MOST_TOTALS = 2 * DWF_MAX_LS + 1, DWF_SWEEP_WEIGHINGS = 4 };
 
 /* A number for each slice. */
 typedef struct dwf_weights {
@@ -47,15 +47,23 @@ typedef struct dwf_operation {
     double factors[DWF_MOST_TERMS];
     const dwf_fifth_table *tables[2];
     const char *weights;
+    dwf_rotation rotation; /* of both parities */
     /* Where each site's norm or product goes, if anywhere. */
     int first_sum;
     double *by_site;
 } dwf_operation;
 
+/* As dwf_hop_plan has them. */
+typedef struct dwf_hop_links {
+    const char *by_parity[2]; /* of the output */
+    bool is_temporal;
+} dwf_hop_links;
+
 typedef struct dwf_sweep {
     dwf_lattice *lattice;
     dwf_parity parity;
     int field_count, operation_count, temporary_count, sum_count, weighing_count;
+    bool overflows; /* a list, so that it cannot run */
     const dwf_fermion *fields[DWF_SWEEP_FIELDS];
     /* A 16-bit field is worked on in a temporary: unpacked on first use, and packed at the end. */
     int stand_in[DWF_SWEEP_FIELDS];
@@ -63,11 +71,12 @@ typedef struct dwf_sweep {
     dwf_operation operations[DWF_SWEEP_OPERATIONS];
     dwf_fermion temporaries[DWF_SWEEP_TEMPORARIES];
     const dwf_fermion *hop_in;
-    const char *hop_links[2];
+    dwf_hop_links hop_links;
     bool hop_is_adjoint;
 
     /* Global sums, once it has run. They are kept here unless dwf_sweep_keep_totals says where. */
     double *totals;
+    int totals_room;
     double own_totals[DWF_SWEEP_TOTALS];
 
     _Alignas(64) char weights[DWF_SWEEP_WEIGHINGS][sizeof(double) * DWF_WEIGHT_REALS * DWF_MAX_LS];
@@ -76,16 +85,16 @@ typedef struct dwf_sweep {
 /* Over the sites that `like` holds. */
 void dwf_sweep_begin(dwf_sweep *sweep, const dwf_fermion *like);
 
-/* Room for up to 2 DWF_MAX_LS + 1 sums. Call it before asking for any. */
+/* Room for DWF_SWEEP_MOST_TOTALS sums. Call it before asking for any. */
 void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals);
 
 /* A field that exists only for the few sites at hand. */
 dwf_fermion *dwf_sweep_temporary(dwf_sweep *sweep, const dwf_fermion *like);
 
-/* The first operation, if it is one at all. `links` are those of each output parity. No operation
+/* The first operation, if it is one at all. No operation
  * may write the sites of `in` that it reads. */
-void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
-                   const char *const links[2], bool is_adjoint);
+void dwf_sweep_hop(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in, dwf_hop_links links,
+                   bool is_adjoint);
 
 void dwf_sweep_combine(dwf_sweep *sweep, dwf_fermion *out, const dwf_terms *terms);
 void dwf_sweep_times_i(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in);
@@ -97,6 +106,9 @@ void dwf_sweep_fifth(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in,
 /* out = w x + y, where w is `upper` on spins 0 and 1 and `lower` on the others. y may be NULL. */
 void dwf_sweep_weigh(dwf_sweep *sweep, dwf_fermion *out, const dwf_weights *upper,
                      const dwf_weights *lower, const dwf_fermion *x, const dwf_fermion *y);
+
+/* A temporary: each site of `in` times a colour matrix. The matrices are [parity][slot]. */
+dwf_fermion *dwf_sweep_rotated(dwf_sweep *sweep, const dwf_fermion *in, dwf_rotation rotation);
 
 /* Converts, if the precisions differ. */
 void dwf_sweep_copy(dwf_sweep *sweep, dwf_fermion *out, const dwf_fermion *in);

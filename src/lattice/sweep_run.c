@@ -9,8 +9,9 @@
 /* A block's temporaries, and the sites that its hop reads, share L1. */
 enum { BLOCK_BYTES = 2304 };
 /* Far enough to hide a load from memory, at the pace of a sweep with a hop. */
-enum { SB = 2304 };
-enum { NOHOP = 0 };
+enum { PREFETCH_BYTES = 2304 };
+/* The processor's own prefetching does better on a longer sum of fields. */
+enum { MOST_PREFETCHED_TERMS = 4 };
 
 enum { POLL_BYTES = 256 << 10, FLOPS_PER_SITE = 1320 };
 
@@ -64,16 +65,14 @@ static char *place_fields(const pass *self, dwf_operand *operands, char *room)
             room += self->block_sites * bytes;
             continue;
         }
-        const bool prefetches =
-            sweep->lattice->prefetches && !streams(self, i) && (NOHOP || sweep->hop_in);
-        const int64_t block_bytes =
-            self->block_sites == self->walk->sites ? 0 : self->block_sites * bytes;
+        const int64_t least_ahead = (PREFETCH_BYTES + bytes - 1) / bytes;
+        const bool is_blocked = self->block_sites < self->walk->sites;
+        const int64_t ahead =
+            is_blocked && self->block_sites > least_ahead ? self->block_sites : least_ahead;
         operands[i] = (dwf_operand){
             .start = data,
             .step = bytes,
-            .ahead = prefetches
-                         ? (block_bytes > SB ? block_bytes : (SB + bytes - 1) / bytes * bytes)
-                         : 0,
+            .ahead = sweep->lattice->prefetches && !streams(self, i) ? ahead * bytes : 0,
             .passes = dwf_traffic_passes(field, sweep->hop_in)};
     }
     return room;
@@ -99,6 +98,7 @@ static void prepare(call *made, const pass *self, const dwf_operation *operation
                        .count = operation->in_count};
     for (int k = 0; k < operation->in_count; k++) {
         task->in[k] = use(&operands[operation->in[k]]);
+        task->in[k].ahead *= operation->in_count <= MOST_PREFETCHED_TERMS;
         task->factors[k] = operation->factors[k];
     }
     if (out >= 0)
@@ -106,6 +106,10 @@ static void prepare(call *made, const pass *self, const dwf_operation *operation
     switch (operation->kind) {
     case DWF_KERNEL_FIFTH: task->table = operation->tables[self->parity]; break;
     case DWF_KERNEL_WEIGH: task->weights = operation->weights; break;
+    case DWF_KERNEL_ROTATE:
+        task->rotation = operation->rotation;
+        task->rotation.matrices += 9 * self->parity * self->walk->sites;
+        break;
     case DWF_KERNEL_CONVERT: task->in_format = &fields[operation->in[0]]->format; break;
     case DWF_KERNEL_PACK: task->scales = dwf_fermion_scales(fields[out], self->parity); break;
     case DWF_KERNEL_UNPACK:
@@ -198,16 +202,20 @@ static void plan_hop(pass *self, const dwf_forecast *forecast)
 {
     const dwf_sweep *sweep = self->sweep;
     const int64_t site_bytes = sweep->hop_in->format.site_bytes,
-                  links_bytes = sweep->hop_in->format.links_bytes;
+                  links_bytes =
+                      sweep->hop_in->format.links_bytes -
+                      sweep->hop_links.is_temporal * dwf_time_links_bytes(&sweep->hop_in->format);
     dwf_hop_plan *plan = &self->bulk_plan;
     *plan = (dwf_hop_plan){.steps = self->walk->steps,
                            .forecast = forecast,
-                           .links = {.start = (char *)sweep->hop_links[self->parity],
+                           .links = {.start = (char *)sweep->hop_links.by_parity[self->parity],
                                      .step = links_bytes,
                                      .ahead = sweep->lattice->prefetches
                                                   ? dwf_forecast_distance(site_bytes) * links_bytes
                                                   : 0,
                                      .passes = dwf_traffic_passes(sweep->hop_in, true)},
+                           .wraps_before =
+                               sweep->hop_links.is_temporal ? self->walk->wraps_before : NULL,
                            .in_format = &sweep->hop_in->format,
                            .in = sweep->hop_in->data[!self->parity],
                            .scales = dwf_fermion_scales(sweep->hop_in, !self->parity),
@@ -227,17 +235,20 @@ static void count(const pass *self, const dwf_job_times *times)
     dwf_counters counters = {0};
     if (sweep->hop_in) {
         const dwf_format *format = &sweep->hop_in->format;
-        site_bytes += format->site_bytes + format->links_bytes;
-        counters = (dwf_counters){.pack_seconds = times->pack,
-                                  .bulk_seconds = times->bulk,
-                                  .wait_seconds = times->wait,
-                                  .boundary_seconds = times->boundary,
-                                  .hops = 1,
-                                  .flops = FLOPS_PER_SITE * self->walk->sites * format->ls,
-                                  .sent_bytes = self->exchange ? self->exchange->send_bytes : 0,
-                                  .sent_messages = self->exchange ? self->exchange->messages : 0};
+        site_bytes += format->site_bytes;
+        counters =
+            (dwf_counters){.pack_seconds = times->pack,
+                           .bulk_seconds = times->bulk,
+                           .wait_seconds = times->wait,
+                           .boundary_seconds = times->boundary,
+                           .hops = 1,
+                           .memory_bytes = dwf_walk_links_offset(
+                               self->walk, format, sweep->hop_links.is_temporal, self->walk->sites),
+                           .flops = FLOPS_PER_SITE * self->walk->sites * format->ls,
+                           .sent_bytes = self->exchange ? self->exchange->send_bytes : 0,
+                           .sent_messages = self->exchange ? self->exchange->messages : 0};
     }
-    counters.memory_bytes = site_bytes * self->walk->sites;
+    counters.memory_bytes += site_bytes * self->walk->sites;
     dwf_lattice_count(sweep->lattice, &counters);
 }
 
@@ -273,6 +284,9 @@ static dwf_status run_pass(const dwf_sweep *sweep, int parity, dwf_sum *sums)
 dwf_status dwf_sweep_run(dwf_sweep *sweep)
 {
     dwf_sweep_close(sweep);
+    if (sweep->overflows)
+        return DWF_FAIL(DWF_ERROR_UNSUPPORTED,
+                        "a sweep outgrew its lists: this is a fault in libdwf");
     dwf_sum sums[sweep->sum_count + 1];
     memset(sums, 0, sweep->sum_count * sizeof *sums);
     for (int i = 0; i < sweep->sum_count; i++)

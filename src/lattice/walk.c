@@ -79,7 +79,8 @@ static dwf_status assign_slots(dwf_walk *walk, const dwf_lattice *lattice, int p
     walk->site_at = dwf_allocate(sites, sizeof *walk->site_at, "a walk table");
     walk->slot_of = dwf_allocate(sites, sizeof *walk->slot_of, "a walk table");
     walk->steps = dwf_allocate(sites, sizeof *walk->steps, "a walk table");
-    if (!starts || !walk->site_at || !walk->slot_of || !walk->steps)
+    walk->wraps_before = dwf_allocate(sites + 1, sizeof *walk->wraps_before, "a walk table");
+    if (!starts || !walk->wraps_before || !walk->site_at || !walk->slot_of || !walk->steps)
         return DWF_ERROR_MEMORY;
 
     /* A stable counting sort, which leaves each group's start in `starts`. */
@@ -134,6 +135,17 @@ static void find_neighbours(const void *context, int64_t begin, int64_t end, dwf
     }
 }
 
+static void count_wraps(dwf_walk *walk, const dwf_geometry *geometry)
+{
+    const int64_t slice_sites = geometry->local_sites / geometry->local[3];
+    walk->wraps_before[0] = 0;
+    for (int64_t slot = 0; slot < walk->sites; slot++) {
+        const int64_t t = geometry->origin[3] + walk->site_at[slot] / slice_sites;
+        walk->wraps_before[slot + 1] =
+            walk->wraps_before[slot] + (t == 0 || t == geometry->dims[3] - 1);
+    }
+}
+
 static dwf_status plan_walks(dwf_walk walks[2], const dwf_lattice *lattice, int32_t *scratch)
 {
     dwf_order_list(lattice, scratch);
@@ -143,6 +155,7 @@ static dwf_status plan_walks(dwf_walk walks[2], const dwf_lattice *lattice, int3
         const neighbourhood context = {&lattice->geometry, &walks[parity], &walks[!parity]};
         DWF_TRY(plan_halo(&walks[parity], &lattice->geometry, parity, context.other));
         dwf_walk_for(lattice, &walks[parity], find_neighbours, &context);
+        count_wraps(&walks[parity], &lattice->geometry);
     }
     return DWF_OK;
 }
@@ -187,6 +200,7 @@ void dwf_walks_destroy(dwf_walk *walks)
         dwf_free(walk->site_at);
         dwf_free(walk->slot_of);
         dwf_free(walk->steps);
+        dwf_free(walk->wraps_before);
     }
     dwf_free(walks);
 }

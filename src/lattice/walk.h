@@ -6,6 +6,7 @@
 
 #include "lattice/halo.h"
 #include "lattice/lattice.h"
+#include "simd/format.h"
 #include "simd/step.h"
 
 typedef struct dwf_walk {
@@ -14,6 +15,7 @@ typedef struct dwf_walk {
     int32_t *site_at; /* each slot's local lexicographic number */
     int32_t *slot_of; /* the inverse, by half that number */
     dwf_step *steps;
+    int32_t *wraps_before; /* the slots before each, and the end, that lie on the first or last t */
     /* Of the other parity. Its sends hold slots, and their tags are the receiver's legs. */
     dwf_halo halo;
 
@@ -21,6 +23,14 @@ typedef struct dwf_walk {
     struct dwf_cached_exchange *exchanges;
     struct dwf_cached_forecast *forecasts;
 } dwf_walk;
+
+/* Where the links of that slot begin, or, for `sites`, where all end. */
+static inline int64_t dwf_walk_links_offset(const dwf_walk *walk, const dwf_format *format,
+                                            bool is_temporal, int64_t slot)
+{
+    const int64_t without_time = is_temporal ? slot - walk->wraps_before[slot] : 0;
+    return slot * format->links_bytes - without_time * dwf_time_links_bytes(format);
+}
 
 /* Makes the lattice's walks if it has none yet. Not collective. */
 dwf_status dwf_walks_require(dwf_lattice *lattice);

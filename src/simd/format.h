@@ -26,6 +26,12 @@ typedef struct dwf_format {
     int64_t links_bytes; /* of the eight of a site */
 } dwf_format;
 
+/* Of the two links in t, which come first. */
+static inline int64_t dwf_time_links_bytes(const dwf_format *format)
+{
+    return 2 * (format->links_bytes / 8);
+}
+
 /* Where the pair of spins of one slice lies in its site, in reals. */
 typedef struct dwf_slice_place {
     int first;     /* the real parts of row 0 */

@@ -7,8 +7,7 @@
 enum { TURNS = 3 * DWF_LEGS, TURNS_EARLY = VEC_REGISTERS > 16 ? 3 : 0 };
 enum { TABLE_STEPS_AHEAD = 32 };
 
-/* One chunk of one output site. Its sizes are those of the input, and its flags are constants
- * wherever it is inlined.
+/* One chunk of one output site. Its sizes are those of the input.
  *
  * H^+ is H with each projector moved to the opposite leg. So for the adjoint the even legs take the
  * next leg's neighbour and link, and the odd ones the previous leg's. */
@@ -20,7 +19,9 @@ typedef struct chunk {
     const char *links[2];
     const dwf_forecast *forecast;
     const char *links_ahead;
+    bool has_unit_time; /* and no links in t */
 
+    /* Constants wherever this is inlined. */
     bool has_halo, passes;
     chunk_form form;
 } chunk;
@@ -53,15 +54,23 @@ INLINE void prefetch_unusual(chunk at)
         prefetch(chunk_of(at, at.forecast->reads[k]), chunk_bytes(at.form), false);
 }
 
-/* Prefetches are spread between the multiplications of a chunk. */
-INLINE void prefetch_for_turn(chunk at, const char *const sites[DWF_USUAL_READS], int turn)
+/* Prefetches are spread between the multiplications of a chunk. Those of links are in a site's
+ * first chunk, and as many fewer as it has links fewer. */
+INLINE void prefetch_for_turn(chunk at, const char *const sites[DWF_USUAL_READS], int turn,
+                              bool is_unit)
 {
     const int bytes = chunk_bytes(at.form);
     UNROLLED_FOR (k, DWF_USUAL_READS)
         prefetch_share(sites[k], bytes, turn ^ (k & 1), TURNS, at.passes && k >= DWF_KEPT_READS);
 
-    if (turn % 8 == 3 && at.in == at.plan->in)
-        prefetch_share(at.links_ahead, site_links_bytes(at.form), turn / 8, 3, at.passes);
+    const int skipped = DWF_TIME_LEGS * link_bytes(at.form) / CACHE_LINE * CACHE_LINE;
+    if (turn % 8 != 3 || is_unit || at.in != at.plan->in)
+        return;
+    if (turn < 8)
+        prefetch(at.links_ahead, skipped, at.passes);
+    else
+        prefetch_share(at.links_ahead + skipped, site_links_bytes(at.form) - skipped, turn / 8 - 1,
+                       2, at.passes);
 }
 
 INLINE int64_t neighbour_of(chunk at, int leg)
@@ -102,39 +111,59 @@ INLINE void add_leg(cvec *upper, cvec *lower, cvec w, const vec *scale, int leg,
     *lower = cvec_settled(cvec_add(*lower, scale, w, power, false, packed), packed);
 }
 
+/* A chunk's way through its legs. */
+typedef struct progress {
+    const char *ahead[DWF_USUAL_READS], *from;
+    half_spinor h[DWF_LEGS];
+    cvec upper[3], lower[3];
+} progress;
+
+INLINE void take_leg(progress *self, chunk at, real link_scale, int leg, bool is_unit)
+{
+    product w;
+    UNROLLED_FOR (c, 3) {
+        const int turn = 3 * leg + c;
+        if (TURNS_EARLY == 0)
+            find_colour(self->h, at, &self->from, turn);
+        if (!is_unit)
+            multiply_column(&w, at.links[leg % 2] + leg * link_bytes(at.form), c, &self->h[leg],
+                            at.form);
+        if (TURNS_EARLY > 0 && turn + TURNS_EARLY < TURNS)
+            find_colour(self->h, at, &self->from, turn + TURNS_EARLY);
+        prefetch_for_turn(at, self->ahead, turn, is_unit);
+    }
+    const real factor = is_unit ? -0.5F : link_scale;
+    const vec scale =
+        vec_splat(at.form.fixed ? factor * scale_of(at, neighbour_of(at, leg)) : factor);
+    UNROLLED_FOR (c, 3)
+        add_leg(&self->upper[c], &self->lower[c],
+                is_unit ? colour_as_reals(&self->h[leg], c, at.form) : product_row(&w, c, at.form),
+                at.form.fixed || is_unit ? &scale : NULL, leg, at.form.packed);
+}
+
 INLINE void hop_chunk(real *out, chunk at, real link_scale, const dwf_task *task)
 {
-    const char *ahead[DWF_USUAL_READS], *from = NULL;
+    progress self = {0};
     UNROLLED_FOR (k, DWF_USUAL_READS)
-        ahead[k] = chunk_of(at, at.forecast->reads[k]);
+        self.ahead[k] = chunk_of(at, at.forecast->reads[k]);
     if (__builtin_expect(at.forecast->reads[DWF_USUAL_READS] != DWF_NO_READ, false))
         prefetch_unusual(at);
     UNROLLED_FOR (odd, 2)
         at.links[odd] = opaque(at.links[odd]);
     at.links_ahead = opaque(at.links_ahead);
 
-    cvec upper[3], lower[3];
-    half_spinor h[DWF_LEGS];
-    product w;
     UNROLLED_FOR (turn, TURNS_EARLY)
-        find_colour(h, at, &from, turn);
-    UNROLLED_FOR (leg, DWF_LEGS) {
-        UNROLLED_FOR (c, 3) {
-            const int turn = 3 * leg + c;
-            if (TURNS_EARLY == 0)
-                find_colour(h, at, &from, turn);
-            multiply_column(&w, at.links[leg % 2] + leg * link_bytes(at.form), c, &h[leg], at.form);
-            if (TURNS_EARLY > 0 && turn + TURNS_EARLY < TURNS)
-                find_colour(h, at, &from, turn + TURNS_EARLY);
-            prefetch_for_turn(at, ahead, turn);
-        }
-        const vec scale =
-            vec_splat(at.form.fixed ? link_scale * scale_of(at, neighbour_of(at, leg)) : 1);
-        UNROLLED_FOR (c, 3)
-            add_leg(&upper[c], &lower[c], product_row(&w, c, at.form),
-                    at.form.fixed ? &scale : NULL, leg, at.form.packed);
-    }
+        find_colour(self.h, at, &self.from, turn);
+    if (at.has_unit_time)
+        UNROLLED_FOR (leg, DWF_TIME_LEGS)
+            take_leg(&self, at, link_scale, leg, true);
+    else
+        UNROLLED_FOR (leg, DWF_TIME_LEGS)
+            take_leg(&self, at, link_scale, leg, false);
+    UNROLLED_FOR (leg, DWF_LEGS - DWF_TIME_LEGS)
+        take_leg(&self, at, link_scale, DWF_TIME_LEGS + leg, false);
 
+    cvec *upper = self.upper, *lower = self.lower;
     UNROLLED_FOR (c, 3)
         lower[c] = cvec_swap_spins(lower[c]);
     if (task->streams) {
@@ -152,9 +181,13 @@ INLINE void hop_sites(const dwf_task *task, int64_t first, int64_t sites, bool h
 {
     const dwf_hop_plan *plan = task->plan;
     const chunk_form wide = {false, fixed}, packed = {true, fixed};
-    const int links_bytes = site_links_bytes(wide), shift = plan->is_adjoint;
+    const int links_bytes = site_links_bytes(wide), time_bytes = DWF_TIME_LEGS * link_bytes(wide);
+    const int shift = plan->is_adjoint;
+    const int32_t *wraps = plan->wraps_before ? plan->wraps_before + first : NULL;
     const int32_t *neighbours = plan->steps[first].neighbour;
-    const char *links = site_of(&plan->links, first), *out = site_of(&task->out, first);
+    const char *links =
+        (const char *)site_of(&plan->links, first) + (wraps ? *wraps * (int64_t)time_bytes : 0);
+    const char *out = site_of(&task->out, first);
     chunk at = {.plan = plan,
                 .site_bytes = plan->in_format->site_bytes,
                 .neighbours = {neighbours + shift, neighbours - shift},
@@ -170,6 +203,10 @@ INLINE void hop_sites(const dwf_task *task, int64_t first, int64_t sites, bool h
         __builtin_prefetch(at.forecast + TABLE_STEPS_AHEAD);
         UNROLLED_FOR (k, fixed * DWF_USUAL_READS)
             __builtin_prefetch(plan->scales + at.forecast->reads[k]);
+        at.has_unit_time = wraps && wraps[1] == wraps[0];
+        wraps = wraps ? wraps + 1 : NULL;
+        UNROLLED_FOR (odd, 2)
+            at.links[odd] -= at.has_unit_time ? time_bytes : 0;
         const real link_scale =
             fixed ? *(const float *)(at.links[0] + (DWF_LEGS - shift) * link_bytes(wide)) : 1;
         at.form = wide;

@@ -3,6 +3,7 @@
 #include "simd/faces.h"
 #include "simd/fifth.h"
 #include "simd/hop.h"
+#include "simd/rotate.h"
 #include "simd/transfer.h"
 #include "simd/weigh.h"
 
@@ -18,6 +19,7 @@ const dwf_kernels DWF_KERNELS = {.lanes = LANES,
                                          [DWF_KERNEL_FIFTH] = fifth,
                                          [DWF_KERNEL_TIMES_I] = times_i,
                                          [DWF_KERNEL_WEIGH] = weigh,
+                                         [DWF_KERNEL_ROTATE] = rotate,
                                          [DWF_KERNEL_CONVERT] = convert,
                                          [DWF_KERNEL_DOT] = dot,
                                          [DWF_KERNEL_DOT_COLUMNS] = dot_columns},

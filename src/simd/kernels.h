@@ -24,12 +24,20 @@ typedef struct dwf_hop_plan {
     /* [step][leg][row][column][re, im]: as they multiply, times -1/2. If these pass the caches by,
      * so do the last reads of sites. */
     dwf_operand links;
+    /* NULL but in the temporal gauge. There only the steps with a leg that wraps around in t have
+     * their links in t, and this counts those before each step. */
+    const int32_t *wraps_before;
     const dwf_format *in_format;
     const char *in;
     const float *scales; /* of a 16-bit input */
     const char *halo;    /* half spinors; NULL where no step needs one */
     bool is_adjoint;
 } dwf_hop_plan;
+
+typedef struct dwf_rotation {
+    const dwf_complex *matrices; /* [site][row][column] */
+    bool is_adjoint;
+} dwf_rotation;
 
 /* What a kernel is to do. It is set up once, for many runs. */
 typedef struct dwf_task {
@@ -44,6 +52,7 @@ typedef struct dwf_task {
         const dwf_hop_plan *plan;
         const dwf_fifth_table *table;
         const char *weights;
+        dwf_rotation rotation;
         const dwf_format *in_format;
         float *scales; /* of the 16-bit operand */
     };
@@ -61,6 +70,7 @@ typedef enum dwf_kernel_kind {
     DWF_KERNEL_FIFTH,
     DWF_KERNEL_TIMES_I,
     DWF_KERNEL_WEIGH,   /* the first input times the weights, plus the second if there is one */
+    DWF_KERNEL_ROTATE,  /* in colour */
     DWF_KERNEL_CONVERT, /* from the other precision */
     /* Re <x, y> in double precision: for each site; or for each site and, fastest, each slice. */
     DWF_KERNEL_DOT,

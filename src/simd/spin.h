@@ -113,6 +113,18 @@ INLINE void multiply_column(product *w, const char *link, int column, const half
                                          form.packed);
 }
 
+/* The row of a product with the unit matrix. */
+INLINE cvec colour_as_reals(const half_spinor *h, int c, chunk_form form)
+{
+#ifdef HAS_FIXED
+    if (form.fixed)
+        return (cvec){vec_from_parts(h->integers[c], false, form.packed),
+                      vec_from_parts(h->integers[c], true, true)};
+#endif
+    (void)form;
+    return h->reals[c];
+}
+
 /* From 16 bits it still lacks the scales of both factors. */
 INLINE cvec product_row(const product *w, int row, chunk_form form)
 {

@@ -5,7 +5,7 @@
 #include "dwf/base.h"
 
 /* Legs run +t, -t, +z, -z, +y, -y, +x, -x. */
-enum { DWF_LEGS = 8 };
+enum { DWF_LEGS = 8, DWF_TIME_LEGS = 2 };
 
 typedef struct dwf_step {
     /* A slot of the input field; or, if negative, the complement of an item of the halo. */

@@ -22,6 +22,13 @@ void dwf_backlog_destroy(dwf_backlog *backlog)
     *backlog = (dwf_backlog){0};
 }
 
+dwf_fermion *dwf_backlog_keep(dwf_backlog *backlog, dwf_fermion *residual)
+{
+    dwf_fermion *spare = backlog->residuals[backlog->count];
+    backlog->residuals[backlog->count++] = residual;
+    return spare;
+}
+
 void dwf_backlog_note(const dwf_backlog *backlog, dwf_track *track, double weight, double beta,
                       double alpha)
 {
@@ -53,7 +60,7 @@ static void catch_up(dwf_sweep *sweep, const dwf_backlog *backlog, dwf_track *tr
     const dwf_terms p = terms_of(backlog, track, track->p_factors);
     dwf_terms_add(&x, track->has_x, track->x);
     dwf_sweep_combine(sweep, track->x, &x);
-    if (!track->is_ended)
+    if (track->p && !track->is_ended)
         dwf_sweep_combine(sweep, track->p, &p);
     track->has_x = true;
     track->used = 0;
@@ -73,4 +80,12 @@ dwf_status dwf_backlog_clear(dwf_backlog *backlog)
     }
     backlog->count = 0;
     return DWF_OK;
+}
+
+dwf_status dwf_backlog_clear_with(dwf_backlog *backlog, dwf_fermion *residual, double beta,
+                                  double alpha)
+{
+    backlog->residuals[backlog->count++] = residual;
+    dwf_backlog_note(backlog, backlog->tracks[0], 1, beta, alpha);
+    return dwf_backlog_clear(backlog);
 }

@@ -6,10 +6,14 @@
 
 #include "core/status.h"
 
-/* One track gains little from more than four residuals. A general A's x moves along q. */
-static int backlog_capacity(dwf_equation equation, bool has_riders)
+/* One track gains little from more. Where x moves along q, it pays only if q is the smaller. */
+static int backlog_capacity(dwf_equation equation, bool has_riders, const dwf_fermion *like)
 {
-    return has_riders ? DWF_LONGEST_BACKLOG : equation == DWF_EQUATION_NORMAL ? 4 : 0;
+    if (has_riders)
+        return DWF_LONGEST_BACKLOG;
+    if (equation == DWF_EQUATION_GENERAL)
+        return like->precision == DWF_FIXED ? 3 : 0;
+    return equation == DWF_EQUATION_NORMAL ? 4 : 0;
 }
 
 /* The sum of many steps needs more than 16 bits. */
@@ -32,7 +36,7 @@ dwf_status dwf_cg_create(dwf_cg *cg, dwf_linear *op, dwf_equation equation, bool
     DWF_TRY(dwf_fermion_create_like(&cg->lag, &sums));
     if (equation != DWF_EQUATION_GENERAL)
         DWF_TRY(dwf_fermion_create_like(&cg->own.p, like));
-    return dwf_backlog_create(&cg->backlog, backlog_capacity(equation, has_riders), like);
+    return dwf_backlog_create(&cg->backlog, backlog_capacity(equation, has_riders, like), like);
 }
 
 void dwf_cg_destroy(dwf_cg *cg)
@@ -50,7 +54,7 @@ int64_t dwf_cg_bytes(dwf_equation equation, bool has_riders, const dwf_fermion *
 {
     const dwf_fermion sums = shape_of_sums(like);
     const int fields =
-        2 + (equation != DWF_EQUATION_GENERAL) + backlog_capacity(equation, has_riders);
+        2 + (equation != DWF_EQUATION_GENERAL) + backlog_capacity(equation, has_riders, like);
     return fields * dwf_fermion_describe(like).bytes + 2 * dwf_fermion_describe(&sums).bytes;
 }
 
@@ -60,7 +64,8 @@ dwf_status dwf_cg_set_residual(dwf_cg *cg, const dwf_fermion *residual, double f
     dwf_sweep sweep;
     dwf_sweep_begin(&sweep, cg->r);
     dwf_fermion *scaled = dwf_sweep_temporary(&sweep, residual);
-    dwf_sweep_combine(&sweep, scaled, DWF_TERMS({factor, residual}));
+    dwf_sweep_combine(&sweep, scaled,
+                      DWF_TERMS({factor, dwf_linear_rotated(cg->op, &sweep, residual, false)}));
     const int rr = dwf_sweep_norm2(&sweep, scaled);
     dwf_sweep_copy(&sweep, cg->r, scaled);
     DWF_TRY(dwf_sweep_run(&sweep));
@@ -110,12 +115,12 @@ static bool defers_x_and_p(const dwf_cg *cg)
     return cg->backlog.capacity > 0 && !needs_p_early(cg) && cg->inverse_rr_sum == 0;
 }
 
-static bool keeps_residuals(const dwf_cg *cg)
+static bool has_riders(const dwf_cg *cg)
 {
     for (int i = 1; i < cg->backlog.track_count; i++)
         if (!cg->backlog.tracks[i]->is_ended)
             return true;
-    return defers_x_and_p(cg);
+    return false;
 }
 
 /* Sets q, and the curvature along the new direction. */
@@ -132,7 +137,7 @@ static dwf_status find_direction(dwf_cg *cg, bool stop, double *curvature)
         DWF_TRY(cg->op->apply(cg->op, false, cg->own.p, true, &sweep, &terms));
     } else {
         DWF_TRY(cg->op->apply(cg->op, is_general, cg->r, cg->r_was_anticipated, &sweep, &terms));
-        dwf_terms_add(&terms, cg->beta, cg->q);
+        dwf_terms_add(&terms, cg->beta, cg->last_q);
     }
     dwf_sweep_combine(&sweep, cg->q, &terms);
     const bool is_positive = cg->equation == DWF_EQUATION_POSITIVE;
@@ -160,26 +165,37 @@ static void move_correction(dwf_cg *cg, dwf_sweep *sweep)
     cg->own.has_x = true;
 }
 
+/* Notes the step's move in the backlog. r or q may then be a spare field, which holds nothing. */
+static dwf_status put_off_move(dwf_cg *cg)
+{
+    dwf_backlog *backlog = &cg->backlog;
+    const bool is_general = cg->equation == DWF_EQUATION_GENERAL;
+    dwf_fermion **latest = is_general ? &cg->q : &cg->r;
+    const double beta = is_general ? 0 : cg->beta;
+    if (backlog->count == backlog->capacity)
+        return dwf_backlog_clear_with(backlog, *latest, beta, cg->alpha);
+    *latest = dwf_backlog_keep(backlog, *latest);
+    dwf_backlog_note(backlog, &cg->own, 1, beta, cg->alpha);
+    return DWF_OK;
+}
+
 /* Moves the correction and r by alpha along the direction. */
 static dwf_status descend(dwf_cg *cg)
 {
     const bool is_general = cg->equation == DWF_EQUATION_GENERAL;
     dwf_sweep sweep;
-    dwf_terms terms = *DWF_TERMS({1, cg->q});
+    const dwf_fermion *q = cg->last_q = cg->q, *old_r = cg->r;
+    if (defers_x_and_p(cg))
+        DWF_TRY(put_off_move(cg));
+    dwf_terms terms = *DWF_TERMS({1, q});
     if (cg->equation == DWF_EQUATION_POSITIVE)
         dwf_sweep_begin(&sweep, cg->r);
     else
-        DWF_TRY(cg->op->apply(cg->op, !is_general, cg->q, true, &sweep, &terms));
-
-    if (!defers_x_and_p(cg))
+        DWF_TRY(cg->op->apply(cg->op, !is_general, q, true, &sweep, &terms));
+    if (!defers_x_and_p(cg)) {
         move_correction(cg, &sweep);
-    dwf_fermion *old_r = cg->r;
-    if (keeps_residuals(cg)) {
-        cg->r = cg->backlog.residuals[cg->backlog.count];
-        cg->backlog.residuals[cg->backlog.count++] = old_r;
+        cg->r = has_riders(cg) ? dwf_backlog_keep(&cg->backlog, cg->r) : cg->r;
     }
-    if (defers_x_and_p(cg))
-        dwf_backlog_note(&cg->backlog, &cg->own, 1, cg->beta, cg->alpha);
 
     dwf_terms_add(&terms, cg->shift, cg->own.p);
     dwf_terms_scale(&terms, -cg->alpha);

@@ -19,7 +19,8 @@ typedef struct dwf_cg {
 
     /* q is A p, or A^+ p for a general A, which needs no p: there x moves along q. */
     dwf_fermion *r, *q;
-    dwf_track own; /* the correction, and p */
+    const dwf_fermion *last_q; /* q itself, or where the backlog keeps it */
+    dwf_track own;             /* the correction, and p */
     dwf_backlog backlog;
     bool r_was_anticipated, r_was_replaced;
     double rr, previous_rr;
@@ -44,7 +45,7 @@ dwf_status dwf_cg_set_residual(dwf_cg *cg, const dwf_fermion *residual, double f
                                double rescaled);
 
 /* DWF_STOPPED if `stop` is set on any rank; DWF_STALLED or DWF_NOT_FINITE, without a message, if
- * the step breaks down. The correction is sound in every case. Any riders follow, and then the
+ * the step breaks down. The correction is sound in every case. Any riders follow, and then their
  * caller clears the backlog if it is full. */
 dwf_status dwf_cg_step(dwf_cg *cg, bool stop);
 

@@ -80,6 +80,7 @@ dwf_status dwf_krylov_set_residual(dwf_krylov *k, const dwf_fermion *residual, d
     k->wants_stop = false;
     k->scale = rescaled != 0 ? k->scale / rescaled : 1;
     k->steps = rescaled != 0 ? k->steps : 0;
+    residual = dwf_linear_rotated(k->op, &k->sweep, residual, false);
     dwf_fermion *scaled = dwf_sweep_temporary(&k->sweep, residual);
     dwf_sweep_combine(&k->sweep, scaled, DWF_TERMS({factor * k->scale, residual}));
     dwf_krylov_copy(k, k->r, scaled);

@@ -10,15 +10,14 @@
 typedef struct mobius_problem {
     dwf_problem problem;
     dwf_chained posed, sloppy, exact;
+    dwf_block lift;
 } mobius_problem;
 
 static const dwf_fermion *lift_to_x(const dwf_problem *problem, dwf_sweep *sweep,
                                     const dwf_fermion *correction)
 {
-    const dwf_operator *op = ((const mobius_problem *)problem)->posed.op;
-    const bool is_balanced = dwf_operator_best_form(op) == DWF_SCHUR_BALANCED;
-    return dwf_block_in_sweep(op, sweep, is_balanced ? DWF_BLOCK_B_INVERSE : DWF_BLOCK_A_INVERSE,
-                              false, NULL, correction);
+    const mobius_problem *self = (const mobius_problem *)problem;
+    return dwf_block_in_sweep(self->posed.op, sweep, self->lift, false, NULL, correction);
 }
 
 /* Opens a sweep on the sites of `like`, and returns b - H in there. */
@@ -75,18 +74,20 @@ static dwf_status pose(mobius_problem *self, dwf_operator *op, dwf_matrix matrix
                 is_m ? "M x = b needs whole fields, not fields of one parity"
                      : "a Schur system needs fields of one parity, not whole fields");
     const bool lifts = is_m || (matrix == DWF_SCHUR_ASYM && equation == DWF_EQUATION_GENERAL);
-    self->sloppy = self->exact = dwf_chained_for(op, lifts ? dwf_operator_best_form(op) : matrix);
-    self->posed = is_m ? self->exact : dwf_chained_for(op, matrix);
-    self->problem =
-        (dwf_problem){.x = x,
-                      .b = b,
-                      .equation = equation,
-                      .parity = is_m ? DWF_ODD : b->parity,
-                      .posed = &self->posed.linear,
-                      .sloppy = &self->sloppy.linear,
-                      .exact = lifts && !is_m ? &self->exact.linear : &self->posed.linear,
-                      .lift = lifts ? lift_to_x : NULL,
-                      .measure = is_m ? measure_m : dwf_problem_measure_posed};
+    self->sloppy = lifts ? dwf_chained_fastest(op, &self->lift) : dwf_chained_for(op, matrix);
+    self->posed = is_m ? self->sloppy : dwf_chained_for(op, matrix);
+    self->sloppy.is_iterated = true;
+    self->exact = self->sloppy;
+    self->exact.lender = &self->posed;
+    self->problem = (dwf_problem){.x = x,
+                                  .b = b,
+                                  .equation = equation,
+                                  .parity = is_m ? DWF_ODD : b->parity,
+                                  .posed = &self->posed.linear,
+                                  .sloppy = &self->sloppy.linear,
+                                  .exact = &self->exact.linear,
+                                  .lift = lifts ? lift_to_x : NULL,
+                                  .measure = is_m ? measure_m : dwf_problem_measure_posed};
     return DWF_OK;
 }
 
@@ -205,10 +206,7 @@ static int64_t bytes_iterating_in(const dwf_operator *op, dwf_system system,
     const dwf_fermion like = dwf_fermion_shape(lattice, op->action.ls, precision, parity);
     const int best_keeps = dwf_operator_best_form(op) == DWF_SCHUR_BALANCED ? 1 : 2;
     const int kept = is_m && parity == DWF_ODD ? best_keeps : 2;
-    /* In double precision only DWF_SCHUR_ASYM x = b iterates on another form than it measures. */
-    const int iterated = precision != DWF_DOUBLE      ? kept
-                         : system == DWF_SYSTEM_SCHUR ? best_keeps
-                                                      : 0;
+    const int iterated = precision != DWF_DOUBLE ? kept : 0;
     return dwf_solver_bytes(is_normal(system) ? DWF_EQUATION_NORMAL : DWF_EQUATION_GENERAL, params,
                             has_riders, &like) +
            kept * dwf_fermion_describe(&wide).bytes + iterated * dwf_fermion_describe(&like).bytes;
@@ -243,6 +241,11 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
         if (now > most && (precision == least || resolved.precision == DWF_SOLVE_MIXED))
             most = now;
     }
+    /* Iterations have the temporal gauge's links, and true residuals the plain ones. */
+    const dwf_fermion wide = dwf_fermion_shape(lattice, op->action.ls, DWF_DOUBLE, DWF_ODD);
+    const bool may_iterate_wide = resolved.precision != DWF_SOLVE_SINGLE;
+    links += lattice->geometry.local_sites * (int64_t)sizeof(dwf_link) +
+             (may_iterate_wide ? dwf_links_bytes(&wide, true) : 0);
     const int64_t small_things = 256 << 10;
     *bytes = links + most + small_things +
              (resolved.monitor ? DWF_MOST_ITERATIONS * (int64_t)sizeof(double) : 0);

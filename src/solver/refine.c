@@ -149,6 +149,7 @@ static dwf_status correct(course *self, double lags)
     dwf_sweep_begin(&sweep, solver->iterate);
     for (int k = 0; k < terms.count; k++) {
         const dwf_fermion *wide = dwf_sweep_in_precision(&sweep, terms.term[k].field, DWF_DOUBLE);
+        wide = dwf_linear_rotated(solver->search.op, &sweep, wide, true);
         terms.term[k].field = problem->lift ? problem->lift(problem, &sweep, wide) : wide;
     }
     dwf_meter_add_relative(&solver->meter, &sweep, solver->iterate, self->unit, terms);

@@ -85,7 +85,8 @@ dwf_status dwf_riders_finish(dwf_riders *riders, dwf_cg *cg, double source_norm)
         const dwf_rider *rider = &riders->list[i];
         dwf_sweep sweep;
         dwf_sweep_begin(&sweep, rider->result);
-        const dwf_fermion *wide = dwf_sweep_in_precision(&sweep, rider->track.x, DWF_DOUBLE);
+        const dwf_fermion *wide = dwf_linear_rotated(
+            cg->op, &sweep, dwf_sweep_in_precision(&sweep, rider->track.x, DWF_DOUBLE), true);
         dwf_fermion *scaled = dwf_sweep_temporary(&sweep, wide);
         dwf_terms terms = {0};
         dwf_terms_add(&terms, rider->track.has_x ? source_norm : 0, wide);

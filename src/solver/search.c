@@ -46,6 +46,7 @@ dwf_status dwf_search_create(dwf_search *search, dwf_linear *op, const dwf_probl
                              const dwf_fermion *like)
 {
     const dwf_krylov_method *method = dwf_search_method(params, problem);
+    search->op = op;
     search->precision = like->precision;
     return method ? dwf_krylov_create(&search->krylov, method, op, problem, params, like)
                   : dwf_cg_create(&search->cg, op, problem->equation, has_riders, like);
@@ -83,7 +84,8 @@ dwf_status dwf_search_step(dwf_search *search, dwf_riders *riders, dwf_step_requ
         dwf_cg_start_smoothing(cg);
     DWF_TRY(dwf_cg_step(cg, request.stop));
     dwf_riders_follow(riders, cg, request.unit);
-    return cg->backlog.count == cg->backlog.capacity ? dwf_backlog_clear(&cg->backlog) : DWF_OK;
+    const bool is_full = riders->count > 0 && cg->backlog.count == cg->backlog.capacity;
+    return is_full ? dwf_backlog_clear(&cg->backlog) : DWF_OK;
 }
 
 double dwf_search_residual(const dwf_search *search, bool smoothed)

@@ -7,6 +7,7 @@
 #include "solver/riders.h"
 
 typedef struct dwf_search {
+    const dwf_linear *op;
     dwf_precision precision;
     dwf_cg cg;
     dwf_krylov krylov; /* in use if it has a method */

@@ -110,7 +110,7 @@ static bool moves_up(const ref_operator *problem, int system, double goal, doubl
     assert_ok(wide.status);
     assert_ok(mixed.status);
     assert_at_most(mixed.iterations, most_slowdown * wide.iterations);
-    return r->op->hop->links[DWF_SINGLE].data != NULL;
+    return r->op->hop->links[false][DWF_SINGLE].data || r->op->hop->links[true][DWF_SINGLE].data;
 }
 
 DEFINE_TEST(an_ordinary_solve_stays_in_16_bits_at_little_cost)

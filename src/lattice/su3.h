@@ -1,6 +1,6 @@
 /* Algebra of 3x3 complex matrices. Every sum has a fixed order. */
-#ifndef DWF_GAUGE_SU3_H
-#define DWF_GAUGE_SU3_H
+#ifndef DWF_LATTICE_SU3_H
+#define DWF_LATTICE_SU3_H
 
 #include <math.h>
 
