@@ -6,7 +6,7 @@
 #include "core/status.h"
 
 /* Far enough to hide a load from memory, or from L3, yet near enough to stay in L1. */
-enum { FAR_BYTES = 4608 };
+enum { FAR_BYTES = 3840 };
 enum { NEAR_BYTES = 1536 };
 
 /* Ages count the bytes of output since a site was last read. One this old has surely left L1. */
@@ -15,7 +15,7 @@ enum { LEAST_AGE_IN_LEVEL2 = 64 << 10 };
 typedef struct dwf_cached_forecast {
     struct dwf_cached_forecast *next;
     int64_t site_bytes;
-    dwf_forecast lines[];
+    dwf_forecast before_first, lines[];
 } dwf_cached_forecast;
 
 typedef struct replay {
@@ -34,7 +34,13 @@ static int steps_for(int64_t bytes, int64_t site_bytes)
 
 int dwf_forecast_distance(int64_t site_bytes)
 {
-    return steps_for(FAR_BYTES, site_bytes);
+    return steps_for(FAR_BYTES + dwf_forecast_lag(site_bytes), site_bytes);
+}
+
+int64_t dwf_forecast_lag(int64_t site_bytes)
+{
+    const int64_t chunk_bytes = 768; /* a multiple of any kernel's */
+    return site_bytes > NEAR_BYTES ? (site_bytes - NEAR_BYTES) / chunk_bytes * chunk_bytes : 0;
 }
 
 static void forget_reads(const replay *self)
@@ -129,6 +135,7 @@ static dwf_status make(dwf_walk *walk, const dwf_lattice *lattice, int64_t site_
                        .read_at = scratch,
                        .last_reads = (uint8_t *)(scratch + walk->sites)},
              lattice);
+        made->before_first = made->lines[0];
         walk->forecasts = made;
     } else {
         dwf_free(made);

@@ -86,6 +86,17 @@ static dwf_operand use(dwf_operand *operand)
     return used;
 }
 
+/* After a large site, the prefetches for two fields would swamp memory. So the hop takes one. */
+static void relieve_epilogue(const pass *self, dwf_task *hop, dwf_operand *operands)
+{
+    for (int i = 0; i < self->sweep->field_count && hop->count == 0; i++)
+        if (self->is_loaded[i] && operands[i].ahead &&
+            operands[i].step == hop->plan->in_format->site_bytes) {
+            hop->in[hop->count++] = use(&operands[i]);
+            hop->in->ahead = PREFETCH_BYTES;
+        }
+}
+
 static void prepare(call *made, const pass *self, const dwf_operation *operation,
                     dwf_operand *operands, const dwf_hop_plan *plan)
 {
@@ -115,7 +126,13 @@ static void prepare(call *made, const pass *self, const dwf_operation *operation
     case DWF_KERNEL_UNPACK:
         task->scales = dwf_fermion_scales(fields[operation->in[0]], self->parity);
         break;
-    default: task->plan = plan;
+    case DWF_KERNEL_HOP:
+    case DWF_KERNEL_FIXED_HOP:
+        task->plan = plan;
+        if (task->format->site_bytes >= BLOCK_BYTES)
+            relieve_epilogue(self, task, operands);
+        break;
+    default: break;
     }
 }
 
@@ -208,6 +225,7 @@ static void plan_hop(pass *self, const dwf_forecast *forecast)
     dwf_hop_plan *plan = &self->bulk_plan;
     *plan = (dwf_hop_plan){.steps = self->walk->steps,
                            .forecast = forecast,
+                           .forecast_lag = dwf_forecast_lag(site_bytes),
                            .links = {.start = (char *)sweep->hop_links.by_parity[self->parity],
                                      .step = links_bytes,
                                      .ahead = sweep->lattice->prefetches

@@ -12,6 +12,7 @@ enum { TABLE_STEPS_AHEAD = 32 };
  * H^+ is H with each projector moved to the opposite leg. So for the adjoint the even legs take the
  * next leg's neighbour and link, and the odd ones the previous leg's. */
 typedef struct chunk {
+    const dwf_task *task;
     const dwf_hop_plan *plan;
     int64_t site_bytes;
     const char *in;               /* this chunk of slot 0 */
@@ -47,6 +48,15 @@ INLINE const char *chunk_of(chunk at, int64_t neighbour)
                                           : at.in + neighbour * at.site_bytes);
 }
 
+/* The chunk whose line of the forecast is due. */
+INLINE chunk behind(chunk at)
+{
+    const bool wraps = at.in < at.plan->in + at.plan->forecast_lag;
+    at.in += (wraps ? at.site_bytes : 0) - at.plan->forecast_lag;
+    at.forecast -= wraps;
+    return at;
+}
+
 /* On the surface of a tile, or of the rank's block. */
 INLINE void prefetch_unusual(chunk at)
 {
@@ -63,6 +73,11 @@ INLINE void prefetch_for_turn(chunk at, const char *const sites[DWF_USUAL_READS]
     UNROLLED_FOR (k, DWF_USUAL_READS)
         prefetch_share(sites[k], bytes, turn ^ (k & 1), TURNS, at.passes && k >= DWF_KEPT_READS);
 
+    if (turn % 8 == 7 && at.task->count > 0) {
+        const char *site = site_of(at.task->in, at.forecast - at.plan->forecast);
+        prefetch_share(opaque(site + at.task->in->ahead + (at.in - at.plan->in)), bytes, turn / 8,
+                       3, at.passes);
+    }
     const int skipped = DWF_TIME_LEGS * link_bytes(at.form) / CACHE_LINE * CACHE_LINE;
     if (turn % 8 != 3 || is_unit || at.in != at.plan->in)
         return;
@@ -144,10 +159,11 @@ INLINE void take_leg(progress *self, chunk at, real link_scale, int leg, bool is
 INLINE void hop_chunk(real *out, chunk at, real link_scale, const dwf_task *task)
 {
     progress self = {0};
+    const chunk lagging = behind(at);
     UNROLLED_FOR (k, DWF_USUAL_READS)
-        self.ahead[k] = chunk_of(at, at.forecast->reads[k]);
-    if (__builtin_expect(at.forecast->reads[DWF_USUAL_READS] != DWF_NO_READ, false))
-        prefetch_unusual(at);
+        self.ahead[k] = chunk_of(lagging, lagging.forecast->reads[k]);
+    if (__builtin_expect(lagging.forecast->reads[DWF_USUAL_READS] != DWF_NO_READ, false))
+        prefetch_unusual(lagging);
     UNROLLED_FOR (odd, 2)
         at.links[odd] = opaque(at.links[odd]);
     at.links_ahead = opaque(at.links_ahead);
@@ -188,7 +204,8 @@ INLINE void hop_sites(const dwf_task *task, int64_t first, int64_t sites, bool h
     const char *links =
         (const char *)site_of(&plan->links, first) + (wraps ? *wraps * (int64_t)time_bytes : 0);
     const char *out = site_of(&task->out, first);
-    chunk at = {.plan = plan,
+    chunk at = {.task = task,
+                .plan = plan,
                 .site_bytes = plan->in_format->site_bytes,
                 .neighbours = {neighbours + shift, neighbours - shift},
                 .links = {links + shift * link_bytes(wide), links - shift * link_bytes(wide)},

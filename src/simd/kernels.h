@@ -21,6 +21,7 @@ typedef struct dwf_operand {
 typedef struct dwf_hop_plan {
     const dwf_step *steps;
     const dwf_forecast *forecast;
+    int64_t forecast_lag; /* in bytes of the input: some of a site's wide chunks */
     /* [step][leg][row][column][re, im]: as they multiply, times -1/2. If these pass the caches by,
      * so do the last reads of sites. */
     dwf_operand links;
@@ -62,7 +63,7 @@ typedef struct dwf_task {
 typedef void dwf_kernel(const dwf_task *task, int64_t first, int64_t sites);
 
 typedef enum dwf_kernel_kind {
-    DWF_KERNEL_HOP,
+    DWF_KERNEL_HOP, /* If it has an input besides its plan's, it only prefetches that. */
     /* The sum of `count` inputs, which may be none, times their factors. Unless `values` is NULL,
      * it gets |out|^2 for each site, computed in the precision of the field. */
     DWF_KERNEL_COMBINE,
