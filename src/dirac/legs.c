@@ -15,14 +15,16 @@ static const dwf_link *rotation_at(const dwf_legs *legs, int parity, int64_t slo
 }
 
 /* `slot` is the far end's own. */
-static dwf_link factors_at(const dwf_legs *legs, int64_t slot, int leg)
+static const dwf_link *factors_at(const dwf_legs *legs, int64_t slot, int leg, dwf_link *room)
 {
     const dwf_link *link = link_at(legs, !legs->parity, slot, leg);
     if (!legs->rotation)
-        return *link;
+        return link;
     const dwf_link *rotation = rotation_at(legs, !legs->parity, slot);
-    return dwf_leg_is_forward(leg) ? *rotation
-                                   : dwf_link_product(rotation, DWF_PLAIN, link, DWF_PLAIN);
+    if (dwf_leg_is_forward(leg))
+        return rotation;
+    *room = dwf_link_product(rotation, DWF_PLAIN, link, DWF_PLAIN);
+    return room;
 }
 
 static void pack_factors(const void *context, int64_t begin, int64_t end, dwf_sum *sums)
@@ -30,8 +32,10 @@ static void pack_factors(const void *context, int64_t begin, int64_t end, dwf_su
     (void)sums;
     const dwf_legs *legs = context;
     const dwf_halo_item *sends = legs->gauge->lattice->walks[legs->parity].halo.sends;
+    dwf_link room;
     for (int64_t i = begin; i < end; i++)
-        ((dwf_link *)legs->exchange->send)[i] = factors_at(legs, sends[i].site, sends[i].tag);
+        ((dwf_link *)legs->exchange->send)[i] =
+            *factors_at(legs, sends[i].site, sends[i].tag, &room);
 }
 
 dwf_status dwf_legs_visit(dwf_legs *legs, dwf_work work)
@@ -49,22 +53,26 @@ dwf_status dwf_legs_visit(dwf_legs *legs, dwf_work work)
     return dwf_team_run(&lattice->team, &job, NULL);
 }
 
-dwf_link dwf_legs_far_end(const dwf_legs *legs, int64_t slot, int leg)
+const dwf_link *dwf_legs_far_end(const dwf_legs *legs, int64_t slot, int leg, dwf_link *room)
 {
     const int32_t from = legs->gauge->lattice->walks[legs->parity].steps[slot].neighbour[leg];
-    return from < 0 ? ((const dwf_link *)legs->exchange->receive)[~from]
-                    : factors_at(legs, from, leg);
+    return from < 0 ? (const dwf_link *)legs->exchange->receive + ~from
+                    : factors_at(legs, from, leg, room);
 }
 
-dwf_link dwf_legs_link(const dwf_legs *legs, int64_t slot, int leg)
+const dwf_link *dwf_legs_link(const dwf_legs *legs, int64_t slot, int leg, dwf_link *room)
 {
     const dwf_link *own = link_at(legs, legs->parity, slot, leg);
     if (!legs->rotation)
-        return dwf_leg_is_forward(leg) ? *own : dwf_legs_far_end(legs, slot, leg);
+        return dwf_leg_is_forward(leg) ? own : dwf_legs_far_end(legs, slot, leg, room);
     const dwf_link *rotation = rotation_at(legs, legs->parity, slot);
-    const dwf_link far = dwf_legs_far_end(legs, slot, leg);
-    if (!dwf_leg_is_forward(leg))
-        return dwf_link_product(&far, DWF_PLAIN, rotation, DWF_ADJOINT);
-    const dwf_link near = dwf_link_product(rotation, DWF_PLAIN, own, DWF_PLAIN);
-    return dwf_link_product(&near, DWF_PLAIN, &far, DWF_ADJOINT);
+    dwf_link part;
+    const dwf_link *far = dwf_legs_far_end(legs, slot, leg, &part);
+    if (dwf_leg_is_forward(leg)) {
+        part = dwf_link_product(rotation, DWF_PLAIN, own, DWF_PLAIN);
+        *room = dwf_link_product(&part, DWF_PLAIN, far, DWF_ADJOINT);
+    } else {
+        *room = dwf_link_product(far, DWF_PLAIN, rotation, DWF_ADJOINT);
+    }
+    return room;
 }

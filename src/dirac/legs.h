@@ -17,10 +17,11 @@ typedef struct dwf_legs {
  * Its context is `legs`. Collective. */
 dwf_status dwf_legs_visit(dwf_legs *legs, dwf_work work);
 
-/* The factors at the far end: G on a forward leg, and G U on a backward one. */
-dwf_link dwf_legs_far_end(const dwf_legs *legs, int64_t slot, int leg);
+/* These may use `room` for their result. The factors at the far end: G on a forward leg, and G U on
+ * a backward one. */
+const dwf_link *dwf_legs_far_end(const dwf_legs *legs, int64_t slot, int leg, dwf_link *room);
 
 /* It points forwards, even on a backward leg. */
-dwf_link dwf_legs_link(const dwf_legs *legs, int64_t slot, int leg);
+const dwf_link *dwf_legs_link(const dwf_legs *legs, int64_t slot, int leg, dwf_link *room);
 
 #endif

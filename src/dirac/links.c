@@ -77,8 +77,8 @@ static void derive_sites(const void *context, int64_t begin, int64_t end, dwf_su
             const bool is_forward = dwf_leg_is_forward(leg);
             const bool wraps =
                 geometry->origin[mu] + x[mu] == (is_forward ? geometry->dims[mu] - 1 : 0);
-            const dwf_link link = dwf_legs_link(&self->legs, slot, leg);
-            derive_leg(legs[leg], &link,
+            dwf_link room;
+            derive_leg(legs[leg], dwf_legs_link(&self->legs, slot, leg, &room),
                        wraps ? self->boundary->phases[mu] : (dwf_complex){.re = 1}, is_forward);
         }
         store_site(self->out + dwf_walk_links_offset(walk, &self->like->format, is_temporal, slot),

@@ -50,10 +50,10 @@ static void rotate_sites(const void *context, int64_t begin, int64_t end, dwf_su
         dwf_site_coords(geometry->local, site, x);
         const int parity = dwf_site_parity(geometry, x);
         const int32_t slot = lattice->walks[parity].slot_of[site / 2];
-        dwf_link *g = &self->rotation[parity * lattice->walks[parity].sites + slot];
+        dwf_link room, *g = &self->rotation[parity * lattice->walks[parity].sites + slot];
         *g = geometry->origin[3] + self->t == 0
                  ? (dwf_link){.u = {[0][0] = {1, 0}, [1][1] = {1, 0}, [2][2] = {1, 0}}}
-                 : dwf_legs_far_end(&self->legs[parity], slot, BACK_IN_TIME);
+                 : *dwf_legs_far_end(&self->legs[parity], slot, BACK_IN_TIME, &room);
         const double moved = make_unitary(g);
         for (int precision = 0; precision < DWF_PRECISIONS; precision++)
             if (moved > most_deviation[precision] * most_deviation[precision])

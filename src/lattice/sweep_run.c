@@ -10,6 +10,8 @@
 enum { BLOCK_BYTES = 2304 };
 /* Far enough to hide a load from memory, at the pace of a sweep with a hop. */
 enum { PREFETCH_BYTES = 2304 };
+/* And at the pace of memory itself, for one or two fields. */
+enum { BYTES_IN_FLIGHT = 8192 };
 /* The processor's own prefetching does better on a longer sum of fields. */
 enum { MOST_PREFETCHED_TERMS = 4 };
 
@@ -52,6 +54,24 @@ static bool streams(const pass *self, int index)
            dwf_traffic_streams(field, self->sweep->hop_in);
 }
 
+/* A whole number of sites, and at least a block. */
+static int64_t bytes_ahead(const pass *self, int index)
+{
+    const dwf_sweep *sweep = self->sweep;
+    const dwf_fermion *field = sweep->fields[index];
+    if (streams(self, index) || !dwf_traffic_prefetches(field))
+        return 0;
+    int loaded = 0;
+    for (int i = 0; i < sweep->field_count; i++)
+        loaded += self->is_loaded[i];
+    const int64_t bytes = field->format.site_bytes;
+    const int64_t least =
+        sweep->hop_in || loaded > 2 ? PREFETCH_BYTES : BYTES_IN_FLIGHT / (1 + (loaded > 1));
+    const int64_t sites = (least + bytes - 1) / bytes;
+    const bool is_blocked = self->block_sites < self->walk->sites;
+    return bytes * (is_blocked && self->block_sites > sites ? self->block_sites : sites);
+}
+
 /* Temporaries get their room. Returns what is left of it. */
 static char *place_fields(const pass *self, dwf_operand *operands, char *room)
 {
@@ -65,15 +85,10 @@ static char *place_fields(const pass *self, dwf_operand *operands, char *room)
             room += self->block_sites * bytes;
             continue;
         }
-        const int64_t least_ahead = (PREFETCH_BYTES + bytes - 1) / bytes;
-        const bool is_blocked = self->block_sites < self->walk->sites;
-        const int64_t ahead =
-            is_blocked && self->block_sites > least_ahead ? self->block_sites : least_ahead;
-        operands[i] = (dwf_operand){
-            .start = data,
-            .step = bytes,
-            .ahead = sweep->lattice->prefetches && !streams(self, i) ? ahead * bytes : 0,
-            .passes = dwf_traffic_passes(field, sweep->hop_in)};
+        operands[i] = (dwf_operand){.start = data,
+                                    .step = bytes,
+                                    .ahead = bytes_ahead(self, i),
+                                    .passes = dwf_traffic_passes(field, sweep->hop_in)};
     }
     return room;
 }

@@ -14,12 +14,24 @@ static bool hop_shuns_level3(const dwf_lattice *lattice)
 }
 
 /* A field can count on a quarter: it shares them with the hop's other field, and the links. */
-static bool exceeds_caches(const dwf_fermion *field, bool with_hop)
+static bool exceeds(const dwf_fermion *field, int64_t cache_per_core)
 {
     const dwf_lattice *lattice = field->lattice;
     const int64_t bytes = lattice->geometry.local_sites / 2 * field->format.site_bytes;
-    const int64_t level3 = with_hop && hop_shuns_level3(lattice) ? 0 : lattice->caches.level3;
-    return 4 * bytes > (lattice->caches.level2 + level3) * dwf_team_size(&lattice->team);
+    return 4 * bytes > cache_per_core * dwf_team_size(&lattice->team);
+}
+
+static bool exceeds_caches(const dwf_fermion *field, bool with_hop)
+{
+    const dwf_caches *caches = &field->lattice->caches;
+    const bool shuns = with_hop && hop_shuns_level3(field->lattice);
+    return exceeds(field, caches->level2 + (shuns ? 0 : caches->level3));
+}
+
+/* Two fields that share L2 are quicker without. */
+bool dwf_traffic_prefetches(const dwf_fermion *field)
+{
+    return field->lattice->prefetches && exceeds(field, 2 * field->lattice->caches.level2);
 }
 
 bool dwf_traffic_streams(const dwf_fermion *field, bool with_hop)

@@ -2,9 +2,8 @@
  * straight run of code, with as little scalar work in it as can be. */
 #include "simd/spin.h"
 
-/* A turn is one column of one leg's link. Given the registers, a half spinor is found a leg early.
- */
-enum { TURNS = 3 * DWF_LEGS, TURNS_EARLY = VEC_REGISTERS > 16 ? 3 : 0 };
+/* A turn is a third of a leg. Given the registers, a half spinor is found a leg early. */
+enum { TURNS = 3 * DWF_LEGS, FINDS_EARLY = ROWS_AT_ONCE == 3 };
 enum { TABLE_STEPS_AHEAD = 32 };
 
 /* One chunk of one output site. Its sizes are those of the input.
@@ -93,14 +92,21 @@ INLINE int64_t neighbour_of(chunk at, int leg)
     return at.neighbours[leg % 2][leg];
 }
 
-INLINE void find_colour(half_spinor *h, chunk at, const char **from, int turn)
+/* A chunk's way through its legs. */
+typedef struct progress {
+    const char *ahead[DWF_USUAL_READS], *from;
+    half_spinor h[DWF_LEGS];
+    cvec upper[3], lower[3];
+} progress;
+
+INLINE void find_colour(progress *self, chunk at, int leg, int c)
 {
-    const int leg = turn / 3, c = turn % 3;
-    *from = c == 0 ? chunk_of(at, neighbour_of(at, leg)) : *from;
+    if (c == 0)
+        self->from = chunk_of(at, neighbour_of(at, leg));
     if (is_ghost(at, neighbour_of(at, leg)))
-        load_colour(&h[leg], c, *from, at.form);
+        load_colour(&self->h[leg], c, self->from, at.form);
     else
-        project_colour(&h[leg], c, *from, leg, at.form);
+        project_colour(&self->h[leg], c, self->from, leg, at.form);
 }
 
 /* Of a 16-bit neighbour. */
@@ -126,34 +132,37 @@ INLINE void add_leg(cvec *upper, cvec *lower, cvec w, const vec *scale, int leg,
     *lower = cvec_settled(cvec_add(*lower, scale, w, power, false, packed), packed);
 }
 
-/* A chunk's way through its legs. */
-typedef struct progress {
-    const char *ahead[DWF_USUAL_READS], *from;
-    half_spinor h[DWF_LEGS];
-    cvec upper[3], lower[3];
-} progress;
-
-INLINE void take_leg(progress *self, chunk at, real link_scale, int leg, bool is_unit)
+INLINE void take_rows(progress *self, chunk at, real link_scale, int leg, int first, bool is_unit)
 {
     product w;
     UNROLLED_FOR (c, 3) {
-        const int turn = 3 * leg + c;
-        if (TURNS_EARLY == 0)
-            find_colour(self->h, at, &self->from, turn);
         if (!is_unit)
-            multiply_column(&w, at.links[leg % 2] + leg * link_bytes(at.form), c, &self->h[leg],
-                            at.form);
-        if (TURNS_EARLY > 0 && turn + TURNS_EARLY < TURNS)
-            find_colour(self->h, at, &self->from, turn + TURNS_EARLY);
-        prefetch_for_turn(at, self->ahead, turn, is_unit);
+            multiply_column(&w, at.links[leg % 2] + leg * link_bytes(at.form), first, c,
+                            &self->h[leg], at.form);
+        if (FINDS_EARLY && leg + 1 < DWF_LEGS)
+            find_colour(self, at, leg + 1, c);
+        if (c < ROWS_AT_ONCE)
+            prefetch_for_turn(at, self->ahead, 3 * leg + first + c, is_unit);
     }
     const real factor = is_unit ? -0.5F : link_scale;
     const vec scale =
         vec_splat(at.form.fixed ? factor * scale_of(at, neighbour_of(at, leg)) : factor);
-    UNROLLED_FOR (c, 3)
-        add_leg(&self->upper[c], &self->lower[c],
-                is_unit ? colour_as_reals(&self->h[leg], c, at.form) : product_row(&w, c, at.form),
+    UNROLLED_FOR (i, ROWS_AT_ONCE) {
+        const int row = first + i;
+        add_leg(&self->upper[row], &self->lower[row],
+                is_unit ? colour_as_reals(&self->h[leg], row, at.form)
+                        : product_row(&w, row, at.form),
                 at.form.fixed || is_unit ? &scale : NULL, leg, at.form.packed);
+    }
+}
+
+INLINE void take_leg(progress *self, chunk at, real link_scale, int leg, bool is_unit)
+{
+    if (leg == 0 || !FINDS_EARLY)
+        UNROLLED_FOR (c, 3)
+            find_colour(self, at, leg, c);
+    UNROLLED_FOR (batch, 3 / ROWS_AT_ONCE)
+        take_rows(self, at, link_scale, leg, batch * ROWS_AT_ONCE, is_unit);
 }
 
 INLINE void hop_chunk(real *out, chunk at, real link_scale, const dwf_task *task)
@@ -168,8 +177,6 @@ INLINE void hop_chunk(real *out, chunk at, real link_scale, const dwf_task *task
         at.links[odd] = opaque(at.links[odd]);
     at.links_ahead = opaque(at.links_ahead);
 
-    UNROLLED_FOR (turn, TURNS_EARLY)
-        find_colour(self.h, at, &self.from, turn);
     if (at.has_unit_time)
         UNROLLED_FOR (leg, DWF_TIME_LEGS)
             take_leg(&self, at, link_scale, leg, true);

@@ -8,10 +8,10 @@ INLINE void rotate_chunk(real *out, const real *in, const real matrix[3][3][2], 
     UNROLLED_FOR (chirality, 2) {
         half_spinor h;
         product w;
-        UNROLLED_FOR (c, 3) {
+        UNROLLED_FOR (c, 3)
             h.reals[c] = cvec_load(in, 2 * c + chirality, packed);
-            multiply_column(&w, (const char *)matrix, c, &h, form);
-        }
+        UNROLLED_FOR (turn, 9 / ROWS_AT_ONCE)
+            multiply_column(&w, (const char *)matrix, turn / 3, turn % 3, &h, form);
         UNROLLED_FOR (c, 3)
             cvec_store(out, 2 * c + chirality, w.reals[c], streams, packed);
     }

@@ -90,27 +90,31 @@ typedef struct product {
 #endif
 } product;
 
-/* Adds one column's part; the first one starts the product. The rows go side by side, since each
- * is a chain of multiplications. */
-INLINE void multiply_column(product *w, const char *link, int column, const half_spinor *h,
-                            chunk_form form)
+/* Each row is a chain of multiplications, so as many go side by side as the registers allow. */
+enum { ROWS_AT_ONCE = VEC_REGISTERS > 16 ? 3 : 1 };
+
+/* Adds one column's part to the rows from `first` on. The first column starts them. */
+INLINE void multiply_column(product *w, const char *link, int first, int column,
+                            const half_spinor *h, chunk_form form)
 {
 #ifdef HAS_FIXED
     if (form.fixed) {
-        UNROLLED_FOR (row, 3)
-            w->integers[row] = sums_add_product(column ? &w->integers[row] : NULL,
-                                                ((const int32_t *)link)[3 * row + column],
-                                                h->integers[column], form.packed);
+        UNROLLED_FOR (i, ROWS_AT_ONCE) {
+            sums *sum = &w->integers[first + i];
+            const int32_t u = ((const int32_t *)link)[3 * (first + i) + column];
+            *sum = sums_add_product(column ? sum : NULL, u, h->integers[column], form.packed);
+        }
         return;
     }
 #endif
-    const real(*u)[3][2] = (const real(*)[3][2])link;
+    const real(*u)[3][2] = (const real(*)[3][2])link + first;
     UNROLLED_FOR (part, 2)
-        UNROLLED_FOR (row, 3)
-            w->reals[row] = cvec_settled(cvec_add_product(column + part ? &w->reals[row] : NULL,
-                                                          u[row][column][part], h->reals[column],
-                                                          part, form.packed),
-                                         form.packed);
+        UNROLLED_FOR (i, ROWS_AT_ONCE) {
+            cvec *sum = &w->reals[first + i];
+            *sum = cvec_add_product(column + part ? sum : NULL, u[i][column][part],
+                                    h->reals[column], part, form.packed);
+            *sum = cvec_settled(*sum, form.packed);
+        }
 }
 
 /* The row of a product with the unit matrix. */
