@@ -254,12 +254,9 @@ INLINE void hop_sites(const dwf_task *task, int64_t first, int64_t sites, bool h
 
 INLINE void hop_from(const dwf_task *task, int64_t first, int64_t sites, bool fixed)
 {
-    if (task->plan->halo)
-        hop_sites(task, first, sites, true, false, fixed);
-    else if (task->plan->links.passes)
-        hop_sites(task, first, sites, false, true, fixed);
-    else
-        hop_sites(task, first, sites, false, false, fixed);
+    UNROLLED_FOR (kind, 4)
+        if (kind == 2 * (task->plan->halo != NULL) + task->plan->links.passes)
+            hop_sites(task, first, sites, kind & 2, kind & 1, fixed);
 }
 
 static void hop(const dwf_task *task, int64_t first, int64_t sites)
