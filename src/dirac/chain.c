@@ -62,11 +62,7 @@ static dwf_status prepare(dwf_linear *linear, const dwf_fermion *like)
     const dwf_fermion *held = *before ? *before : *between;
     if (held && (held->precision != like->precision || held->format.ls != like->format.ls))
         release(linear);
-    dwf_hop *hop = self->op->hop;
-    bool is_temporal = false;
-    DWF_TRY(self->is_iterated ? dwf_hop_prepare_temporal(hop, like, &is_temporal)
-                              : dwf_hop_prepare(hop, like));
-    linear->rotation = is_temporal ? hop->temporal.rotation : NULL;
+    DWF_TRY(dwf_hop_prepare_form(self->op->hop, linear, like));
     dwf_fermion half = *like;
     half.parity = DWF_EVEN;
     if (!*before && (self->chain.first != DWF_BLOCK_ONE || self->chain.last != DWF_BLOCK_ONE))
@@ -74,16 +70,6 @@ static dwf_status prepare(dwf_linear *linear, const dwf_fermion *like)
     if (!*between && self->chain.hops == 2)
         DWF_TRY(dwf_fermion_create_like(between, &half));
     return DWF_OK;
-}
-
-/* Begins a sweep on the sites of `like` with a hop, into the temporary that it returns. */
-static dwf_fermion *open_hop(const dwf_chained *self, dwf_sweep *sweep, bool is_adjoint,
-                             const dwf_fermion *like, const dwf_fermion *in)
-{
-    dwf_sweep_begin(sweep, like);
-    dwf_fermion *hopped = dwf_sweep_temporary(sweep, in);
-    dwf_hop_in_gauge(self->op->hop, sweep, self->linear.rotation, is_adjoint, hopped, in);
-    return hopped;
 }
 
 static void anticipate(dwf_linear *linear, dwf_sweep *sweep, bool is_adjoint, const dwf_fermion *in)
@@ -113,7 +99,8 @@ static dwf_status run_up_to_last_hop(dwf_chained *self, bool is_adjoint, const d
         return DWF_OK;
     dwf_fermion *between = holder(self)->between_hops;
     dwf_fermion_relabel(between, !(*in)->parity);
-    const dwf_fermion *hopped = open_hop(self, &sweep, is_adjoint, between, *in);
+    const dwf_fermion *hopped =
+        dwf_hop_open_form(self->op->hop, &self->linear, &sweep, is_adjoint, between, *in);
     dwf_block_in_sweep(self->op, &sweep, self->chain.middle, is_adjoint, between, hopped);
     *in = between;
     return dwf_sweep_run(&sweep);
@@ -125,7 +112,8 @@ static dwf_status open_last_sweep(dwf_chained *self, bool is_adjoint, const dwf_
                                   bool was_anticipated, dwf_sweep *last, dwf_terms *result)
 {
     DWF_TRY(run_up_to_last_hop(self, is_adjoint, &remote, was_anticipated));
-    dwf_fermion *hopped = open_hop(self, last, is_adjoint, like, remote);
+    dwf_fermion *hopped =
+        dwf_hop_open_form(self->op->hop, &self->linear, last, is_adjoint, like, remote);
     if (last_block(self, is_adjoint) != DWF_BLOCK_ONE)
         dwf_block_in_sweep(self->op, last, last_block(self, is_adjoint), is_adjoint, hopped,
                            hopped);
@@ -146,7 +134,11 @@ static dwf_status apply_schur(dwf_linear *linear, bool is_adjoint, const dwf_fer
 
 dwf_chained dwf_chained_for(const dwf_operator *op, dwf_matrix matrix)
 {
-    return (dwf_chained){.linear = {prepare, release, anticipate, apply_schur, DWF_FIXED, NULL},
+    return (dwf_chained){.linear = {.prepare = prepare,
+                                    .release = release,
+                                    .anticipate = anticipate,
+                                    .apply = apply_schur,
+                                    .least_precision = DWF_FIXED},
                          .op = op,
                          .chain = chains[matrix]};
 }

@@ -128,34 +128,34 @@ dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like)
     return prepare(hop, like, &(bool){false});
 }
 
-dwf_status dwf_hop_prepare_temporal(dwf_hop *hop, const dwf_fermion *like, bool *is_temporal)
+dwf_status dwf_hop_prepare_form(dwf_hop *hop, dwf_linear *form, const dwf_fermion *like)
 {
-    *is_temporal =
-        like->lattice->geometry.dims[3] > 2; /* or else every site has a leg that wraps */
-    return prepare(hop, like, is_temporal);
+    /* With only two slices, every site has a leg that wraps around. */
+    bool is_temporal = form->may_rotate && like->lattice->geometry.dims[3] > 2;
+    DWF_TRY(prepare(hop, like, &is_temporal));
+    form->rotation = is_temporal ? hop->temporal.rotation : NULL;
+    return DWF_OK;
 }
 
-void dwf_hop_in_gauge(const dwf_hop *hop, dwf_sweep *sweep, bool is_temporal, bool is_adjoint,
-                      dwf_fermion *out, const dwf_fermion *in)
+static dwf_hop_links links_for(const dwf_hop *hop, const dwf_fermion *like, bool is_temporal)
 {
-    const char *even = hop->links[is_temporal][in->precision].data;
-    const dwf_hop_links links = {{even, even + dwf_links_bytes(in, is_temporal) / 2}, is_temporal};
-    dwf_sweep_hop(sweep, out, in, links, is_adjoint);
+    const char *even = hop->links[is_temporal][like->precision].data;
+    return (dwf_hop_links){{even, even + dwf_links_bytes(like, is_temporal) / 2}, is_temporal};
 }
 
-void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf_fermion *out,
-                      const dwf_fermion *in)
+dwf_fermion *dwf_hop_open_form(const dwf_hop *hop, const dwf_linear *form, dwf_sweep *sweep,
+                               bool is_adjoint, const dwf_fermion *like, const dwf_fermion *in)
 {
-    dwf_hop_in_gauge(hop, sweep, false, is_adjoint, out, in);
+    dwf_sweep_begin(sweep, like);
+    dwf_fermion *hopped = dwf_sweep_temporary(sweep, in);
+    dwf_sweep_hop(sweep, hopped, in, links_for(hop, in, form->rotation), is_adjoint);
+    return hopped;
 }
 
 dwf_fermion *dwf_hop_open_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint,
                                 const dwf_fermion *like, const dwf_fermion *in)
 {
-    dwf_sweep_begin(sweep, like);
-    dwf_fermion *hopped = dwf_sweep_temporary(sweep, in);
-    dwf_hop_in_sweep(hop, sweep, is_adjoint, hopped, in);
-    return hopped;
+    return dwf_hop_open_form(hop, &(dwf_linear){0}, sweep, is_adjoint, like, in);
 }
 
 dwf_status dwf_hop_apply(dwf_hop *hop, dwf_mode mode, dwf_fermion *out, const dwf_fermion *in)
@@ -170,6 +170,6 @@ dwf_status dwf_hop_apply(dwf_hop *hop, dwf_mode mode, dwf_fermion *out, const dw
     DWF_TRY(dwf_hop_prepare(hop, in));
     dwf_sweep sweep;
     dwf_sweep_begin(&sweep, out);
-    dwf_hop_in_sweep(hop, &sweep, mode == DWF_ADJOINT, out, in);
+    dwf_sweep_hop(&sweep, out, in, links_for(hop, in, false), mode == DWF_ADJOINT);
     return dwf_sweep_run(&sweep);
 }

@@ -2,6 +2,7 @@
 #ifndef DWF_DIRAC_HOP_H
 #define DWF_DIRAC_HOP_H
 
+#include "dirac/linear.h"
 #include "dirac/temporal.h"
 #include "dwf/hop.h"
 #include "lattice/gauge.h"
@@ -30,23 +31,20 @@ dwf_status dwf_hop_check_field(const dwf_hop *hop, const dwf_fermion *field);
 /* Brings the links, and the halos' buffers, up to date for fields like this one. Collective. */
 dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like);
 
-/* The same, but in the temporal gauge if the links allow it; `*is_temporal` says so. */
-dwf_status dwf_hop_prepare_temporal(dwf_hop *hop, const dwf_fermion *like, bool *is_temporal);
+/* The same for a form of an operator, but in the temporal gauge if the form and the links allow. */
+dwf_status dwf_hop_prepare_form(dwf_hop *hop, dwf_linear *form, const dwf_fermion *like);
 
 /* What the first of these takes at most. The second takes no more, besides the rotation. */
 int64_t dwf_hop_bytes(const dwf_fermion *like);
 
-/* Starts a sweep with out = H in or H^+ in, once the hop is prepared. */
-void dwf_hop_in_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint, dwf_fermion *out,
-                      const dwf_fermion *in);
-
-/* The same, in either gauge. */
-void dwf_hop_in_gauge(const dwf_hop *hop, dwf_sweep *sweep, bool is_temporal, bool is_adjoint,
-                      dwf_fermion *out, const dwf_fermion *in);
-
-/* Begins a sweep on the sites of `like` with that hop, into a temporary, which it returns. */
+/* Begins a sweep on the sites of `like` with H in or H^+ in, once the hop is prepared. Returns the
+ * temporary that holds the result. */
 dwf_fermion *dwf_hop_open_sweep(const dwf_hop *hop, dwf_sweep *sweep, bool is_adjoint,
                                 const dwf_fermion *like, const dwf_fermion *in);
+
+/* The same, in the gauge that `form` was prepared in. */
+dwf_fermion *dwf_hop_open_form(const dwf_hop *hop, const dwf_linear *form, dwf_sweep *sweep,
+                               bool is_adjoint, const dwf_fermion *like, const dwf_fermion *in);
 
 int64_t dwf_links_bytes(const dwf_fermion *like, bool is_temporal);
 

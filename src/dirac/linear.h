@@ -27,6 +27,8 @@ struct dwf_linear {
 
     dwf_precision least_precision;
 
+    /* Set by a solver, which will rotate its fields as asked. */
+    bool may_rotate;
     /* NULL unless, as it is prepared, it acts on fields that are rotated by these matrices. */
     const dwf_link *rotation;
 };

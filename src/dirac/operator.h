@@ -22,7 +22,6 @@ typedef struct dwf_chained {
     dwf_chain chain;
     dwf_fermion *before_hops, *between_hops;
     struct dwf_chained *lender; /* of those two, if it is not NULL */
-    bool is_iterated;           /* by a solver, which rotates its fields as `linear` asks */
 } dwf_chained;
 
 struct dwf_operator {

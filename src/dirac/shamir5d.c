@@ -66,7 +66,7 @@ static void release(dwf_linear *linear)
 /* All that D needs. */
 static dwf_status prepare_hops(dwf_shamir5d *self, const dwf_fermion *like)
 {
-    DWF_TRY(dwf_hop_prepare(self->op->hop, like));
+    DWF_TRY(dwf_hop_prepare_form(self->op->hop, &self->linear, like));
     const int64_t bytes = dwf_fifth_table_bytes(&like->format);
     char *room = self->room = dwf_allocate(4, bytes, "an operator's tables");
     DWF_TRY(dwf_comm_agree(like->lattice->comm, dwf_allocated(room)));
@@ -84,7 +84,7 @@ static dwf_status prepare(dwf_linear *linear, const dwf_fermion *like)
 {
     dwf_shamir5d *self = (dwf_shamir5d *)linear;
     if (self->between_hops && self->between_hops->precision == like->precision)
-        return dwf_hop_prepare(self->op->hop, like);
+        return dwf_hop_prepare_form(self->op->hop, linear, like);
     release(linear);
     DWF_TRY(prepare_hops(self, like));
     return dwf_fermion_create_like(&self->between_hops, like);
@@ -94,9 +94,8 @@ static dwf_status prepare(dwf_linear *linear, const dwf_fermion *like)
 static dwf_terms open_sweep(const dwf_shamir5d *self, dwf_sweep *sweep, dwf_shamir5d_matrix matrix,
                             bool is_adjoint, dwf_parity from, const dwf_fermion *in)
 {
-    dwf_sweep_begin(sweep, in);
-    dwf_fermion *hopped = dwf_sweep_temporary(sweep, in);
-    dwf_hop_in_sweep(self->op->hop, sweep, is_adjoint, hopped, in);
+    const dwf_fermion *hopped =
+        dwf_hop_open_form(self->op->hop, &self->linear, sweep, is_adjoint, in, in);
     if (matrix == DWF_SHAMIR5D_W)
         return *DWF_TERMS({-2, hopped});
     dwf_fermion *shifted = dwf_sweep_temporary(sweep, in);
@@ -138,7 +137,7 @@ dwf_shamir5d dwf_shamir5d_for(const dwf_operator *op, dwf_parity parity)
     return (dwf_shamir5d){.linear = {.prepare = prepare,
                                      .release = release,
                                      .apply = apply,
-                                     .least_precision = DWF_SINGLE},
+                                     .least_precision = DWF_FIXED},
                           .op = op,
                           .parity = parity};
 }

@@ -149,7 +149,11 @@ static dwf_status apply(dwf_linear *linear, bool is_adjoint, const dwf_fermion *
 
 dwf_twisted_schur dwf_twisted_schur_for(const dwf_twisted *op)
 {
-    return (dwf_twisted_schur){.linear = {prepare, release, NULL, apply, DWF_SINGLE}, .op = op};
+    return (dwf_twisted_schur){.linear = {.prepare = prepare,
+                                          .release = release,
+                                          .apply = apply,
+                                          .least_precision = DWF_SINGLE},
+                               .op = op};
 }
 
 static dwf_status run_matrix(dwf_twisted *op, dwf_matrix matrix, bool is_adjoint, dwf_fermion *out,

@@ -76,7 +76,7 @@ static dwf_status pose(mobius_problem *self, dwf_operator *op, dwf_matrix matrix
     const bool lifts = is_m || (matrix == DWF_SCHUR_ASYM && equation == DWF_EQUATION_GENERAL);
     self->sloppy = lifts ? dwf_chained_fastest(op, &self->lift) : dwf_chained_for(op, matrix);
     self->posed = is_m ? self->sloppy : dwf_chained_for(op, matrix);
-    self->sloppy.is_iterated = true;
+    self->sloppy.linear.may_rotate = true;
     self->exact = self->sloppy;
     self->exact.lender = &self->posed;
     self->problem = (dwf_problem){.x = x,

@@ -8,6 +8,7 @@ static dwf_problem pose(dwf_shamir5d forms[2], const dwf_operator *op, dwf_fermi
                         const dwf_fermion *b)
 {
     forms[0] = forms[1] = dwf_shamir5d_for(op, DWF_ODD);
+    forms[1].linear.may_rotate = true;
     return (dwf_problem){.x = x,
                          .b = b,
                          .equation = DWF_EQUATION_NORMAL,

@@ -30,7 +30,7 @@ static ref_field iterated(const rig *r, dwf_mode mode, ref_field values, dwf_pre
     dwf_fermion *wide = load(r->lattice, values, DWF_DOUBLE, parity);
     dwf_fermion *in = field_like(wide, precision), *out = field_like(wide, precision);
     dwf_chained chained = dwf_chained_for(r->op, DWF_SCHUR_ASYM);
-    chained.is_iterated = true;
+    chained.linear.may_rotate = true;
     dwf_linear *form = &chained.linear;
     assert_ok(form->prepare(form, in));
     *rotates = form->rotation;
