@@ -49,7 +49,7 @@ typedef struct dwf_lattice_params {
     dwf_order order;
     dwf_overlap overlap;
     dwf_switch prefetch;
-    dwf_switch streaming; /* by default, on for fields that the caches cannot hold */
+    dwf_switch streaming; /* by default, on for fields that are better kept out of the caches */
     uint64_t reserved[8];
 } dwf_lattice_params;
 

@@ -6,7 +6,7 @@
 #include "core/status.h"
 #include "dirac/hop.h"
 
-/* It saves 3 to 8% of the iterations on real links, for Shamir, Möbius and zMöbius alike. */
+/* The best on real links, for Shamir, Möbius and zMöbius alike. */
 static const double wall_weight = 1.12;
 
 /* Row s of on + off S. */

@@ -134,7 +134,8 @@ void dwf_sweep_real_dot_sites(dwf_sweep *sweep, const dwf_fermion *x, const dwf_
 /* Collective if it has a hop or a sum. */
 dwf_status dwf_sweep_run(dwf_sweep *sweep);
 
-/* Adds the packing of 16-bit fields, and fuses what one kernel can do. dwf_sweep_run calls it. */
+/* dwf_sweep_run calls the first, which adds the packing of 16-bit fields and calls the second. */
 void dwf_sweep_close(dwf_sweep *sweep);
+void dwf_sweep_fuse(dwf_sweep *sweep);
 
 #endif

@@ -165,7 +165,7 @@ INLINE void take_leg(progress *self, chunk at, real link_scale, int leg, bool is
         take_rows(self, at, link_scale, leg, batch * ROWS_AT_ONCE, is_unit);
 }
 
-INLINE void hop_chunk(real *out, chunk at, real link_scale, const dwf_task *task)
+INLINE void hop_chunk(real *out, chunk at, real link_scale)
 {
     progress self = {0};
     const chunk lagging = behind(at);
@@ -189,12 +189,12 @@ INLINE void hop_chunk(real *out, chunk at, real link_scale, const dwf_task *task
     cvec *upper = self.upper, *lower = self.lower;
     UNROLLED_FOR (c, 3)
         lower[c] = cvec_swap_spins(lower[c]);
-    if (task->streams) {
+    if (at.task->streams) {
         UNROLLED_FOR (row, DWF_ROWS)
             cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], true, at.form.packed);
         return;
     }
-    prefetch_ahead(&task->out, out, (at.form.packed ? 1 : 2) * GROUP_BYTES);
+    prefetch_ahead(&at.task->out, out, (at.form.packed ? 1 : 2) * GROUP_BYTES);
     UNROLLED_FOR (row, DWF_ROWS)
         cvec_store(out, row, (row % 2 ? lower : upper)[row / 2], false, at.form.packed);
 }
@@ -236,13 +236,11 @@ INLINE void hop_sites(const dwf_task *task, int64_t first, int64_t sites, bool h
         at.form = wide;
         at.links_ahead = at.links[0] - shift * link_bytes(wide) + links_distance;
 
-        for (at.in = in; at.in <= last_wide; at.in += chunk_bytes(wide), out += 2 * GROUP_BYTES) {
-            hop_chunk((real *)opaque(out), at, link_scale, task);
-        }
+        for (at.in = in; at.in <= last_wide; at.in += chunk_bytes(wide), out += 2 * GROUP_BYTES)
+            hop_chunk((real *)opaque(out), at, link_scale);
         at.form = packed;
         if (at.in < last_wide + chunk_bytes(wide)) {
-            hop_chunk((real *)opaque(out), at, link_scale, task);
-
+            hop_chunk((real *)opaque(out), at, link_scale);
             out += GROUP_BYTES;
         }
         UNROLLED_FOR (odd, 2) {

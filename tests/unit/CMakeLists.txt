@@ -4,7 +4,7 @@ endforeach()
 target_compile_definitions(test_reference PRIVATE CASES="${PROJECT_SOURCE_DIR}/tests/cases")
 
 # These hold on one process and on several.
-foreach(name layout memory methods sixteen_bits solver_endings sum temporal_gauge twisted)
+foreach(name layout memory methods sixteen_bits solver_endings sum sweeps temporal_gauge twisted)
   dwf_add_test(${name} SOURCES ${name}.c RANKS 2 LIBRARIES dwf_harness LABELS unit)
 endforeach()
 target_link_options(test_memory PRIVATE
