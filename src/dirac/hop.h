@@ -34,7 +34,8 @@ dwf_status dwf_hop_prepare(dwf_hop *hop, const dwf_fermion *like);
 /* The same for a form of an operator, but in the temporal gauge if the form and the links allow. */
 dwf_status dwf_hop_prepare_form(dwf_hop *hop, dwf_linear *form, const dwf_fermion *like);
 
-/* What the first of these takes at most. The second takes no more, besides the rotation. */
+/* What that takes at most, for one gauge and without the rotation. The links of both may be held.
+ */
 int64_t dwf_hop_bytes(const dwf_fermion *like);
 
 /* Begins a sweep on the sites of `like` with H in or H^+ in, once the hop is prepared. Returns the

@@ -75,7 +75,7 @@ static dwf_status sum_sites(const dwf_fermion *x, const dwf_fermion *y, bool by_
     double totals[2 * DWF_MAX_LS];
     dwf_sweep sweep;
     dwf_sweep_begin(&sweep, x);
-    dwf_sweep_keep_totals(&sweep, totals);
+    dwf_sweep_keep_totals(&sweep, totals, 2 * DWF_MAX_LS);
     for (int part = 0; part < parts; part++)
         (by_column ? dwf_sweep_real_dot_columns
                    : dwf_sweep_real_dot)(&sweep, part ? times_i(&sweep, x) : x, y);

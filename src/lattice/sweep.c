@@ -25,10 +25,10 @@ void dwf_sweep_begin(dwf_sweep *sweep, const dwf_fermion *like)
     sweep->overflows = false;
 }
 
-void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals)
+void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals, int room)
 {
     sweep->totals = totals;
-    sweep->totals_room = DWF_SWEEP_MOST_TOTALS;
+    sweep->totals_room = room;
 }
 
 /* The first of `more` new places in a list. If it has none, the sweep is spoilt. */

@@ -9,15 +9,15 @@
  *     DWF_TRY(dwf_sweep_run(&sweep));
  *     ... sweep.totals[norm2] ...
  *
- * Only the lengths of its lists are checked. The fields of an operation have one shape, unless it
- * says otherwise. Fields in 16 bits count as single precision. */
+ * Only the lengths of its own lists are checked. The fields of an operation have one shape, unless
+ * it says otherwise. Fields in 16 bits count as single precision. */
 #ifndef DWF_LATTICE_SWEEP_H
 #define DWF_LATTICE_SWEEP_H
 
 #include "lattice/fermion.h"
 
 enum { DWF_SWEEP_FIELDS = 32, DWF_SWEEP_OPERATIONS = 28, DWF_SWEEP_TEMPORARIES = 16 };
-enum { DWF_SWEEP_TOTALS = 6, DWF_SWEEP_MOST_TOTALS = 2 * DWF_MAX_LS + 1, DWF_SWEEP_WEIGHINGS = 4 };
+enum { DWF_SWEEP_TOTALS = 6, DWF_SWEEP_WEIGHINGS = 4 };
 
 /* A number for each slice. */
 typedef struct dwf_weights {
@@ -85,8 +85,8 @@ typedef struct dwf_sweep {
 /* Over the sites that `like` holds. */
 void dwf_sweep_begin(dwf_sweep *sweep, const dwf_fermion *like);
 
-/* Room for DWF_SWEEP_MOST_TOTALS sums. Call it before asking for any. */
-void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals);
+/* Room for more sums. Call it before asking for any. */
+void dwf_sweep_keep_totals(dwf_sweep *sweep, double *totals, int room);
 
 /* A field that exists only for the few sites at hand. */
 dwf_fermion *dwf_sweep_temporary(dwf_sweep *sweep, const dwf_fermion *like);

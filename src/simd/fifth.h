@@ -197,7 +197,7 @@ INLINE void fifth_with(const dwf_task *task, int64_t first, int64_t sites, bool 
                   .is_complex = is_complex,
                   .combines = combines};
     UNROLLED_FOR (k, 1 + combines * (DWF_MOST_FIFTH_TERMS - 1)) {
-        at.in[k] = site_of(&task->in[k], first);
+        at.in[k] = site_of(&task->in[k < task->count ? k : 0], first);
         at.factors[k] = (real)task->factors[k];
     }
     /* Loops as short as the usual ones cost a third more unless they are unrolled. */

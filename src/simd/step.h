@@ -1,4 +1,4 @@
-/* One line of a walk table: what the hop needs to know of one output site. */
+/* The lines of a walk's tables: what the hop needs to know of one output site. */
 #ifndef DWF_SIMD_STEP_H
 #define DWF_SIMD_STEP_H
 

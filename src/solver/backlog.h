@@ -39,7 +39,8 @@ void dwf_backlog_note(const dwf_backlog *backlog, dwf_track *track, double weigh
 /* Brings the fields of all tracks up to date. */
 dwf_status dwf_backlog_clear(dwf_backlog *backlog);
 
-/* The same, once the first track has noted one more residual, which need not be kept. */
+/* The same, once the first track has noted one more residual, which need not be kept. The backlog
+ * is shorter than the longest. */
 dwf_status dwf_backlog_clear_with(dwf_backlog *backlog, dwf_fermion *residual, double beta,
                                   double alpha);
 

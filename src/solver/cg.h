@@ -45,8 +45,8 @@ dwf_status dwf_cg_set_residual(dwf_cg *cg, const dwf_fermion *residual, double f
                                double rescaled);
 
 /* DWF_STOPPED if `stop` is set on any rank; DWF_STALLED or DWF_NOT_FINITE, without a message, if
- * the step breaks down. The correction is sound in every case. Any riders follow, and then their
- * caller clears the backlog if it is full. */
+ * the step breaks down. The correction is sound in every case. Any riders follow, and then the
+ * caller clears a backlog that has reached DWF_LONGEST_BACKLOG. A shorter one clears itself. */
 dwf_status dwf_cg_step(dwf_cg *cg, bool stop);
 
 void dwf_cg_start_smoothing(dwf_cg *cg);

@@ -8,7 +8,7 @@ static const double largest_factor = 1e30;
 static void open_sweep(dwf_krylov *k)
 {
     dwf_sweep_begin(&k->sweep, k->r);
-    dwf_sweep_keep_totals(&k->sweep, k->totals);
+    dwf_sweep_keep_totals(&k->sweep, k->totals, sizeof k->totals / sizeof *k->totals);
 }
 
 void dwf_krylov_flush(dwf_krylov *k)
@@ -51,7 +51,7 @@ static const dwf_fermion *apply_once(dwf_krylov *k, bool is_adjoint, dwf_fermion
     dwf_terms terms = {0};
     if (k->status == DWF_OK)
         k->status = k->op->apply(k->op, is_adjoint, in, true, &k->sweep, &terms);
-    dwf_sweep_keep_totals(&k->sweep, k->totals);
+    dwf_sweep_keep_totals(&k->sweep, k->totals, sizeof k->totals / sizeof *k->totals);
     if (!out && terms.count == 1 && terms.term[0].factor == 1)
         return terms.term[0].field;
     out = out ? out : dwf_sweep_temporary(&k->sweep, in);

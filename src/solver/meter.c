@@ -58,7 +58,7 @@ static dwf_status scaled_norms(dwf_meter *meter, const dwf_fermion *b, const dou
         meter->column_scales.at[c] = scales[c];
     dwf_sweep sweep;
     dwf_sweep_begin(&sweep, b);
-    dwf_sweep_keep_totals(&sweep, norms);
+    dwf_sweep_keep_totals(&sweep, norms, meter->columns);
     const dwf_fermion *wide = dwf_sweep_in_precision(&sweep, b, DWF_DOUBLE);
     dwf_fermion *scaled = dwf_sweep_temporary(&sweep, wide);
     scale_in_sweep(meter, &sweep, scaled, *DWF_TERMS({1, wide}));

@@ -251,7 +251,7 @@ dwf_status dwf_solve_memory(const dwf_operator *op, dwf_system system, int shift
              (resolved.monitor ? DWF_MOST_ITERATIONS * (int64_t)sizeof(double) : 0);
     const dwf_fermion whole = dwf_fermion_shape(lattice, op->action.ls, fields, DWF_WHOLE);
     if (system == DWF_SYSTEM_PHYSICAL)
-        *bytes +=
-            2 * dwf_fermion_describe(&whole).bytes + (fields > least ? dwf_hop_bytes(&whole) : 0);
+        *bytes += 2 * dwf_fermion_describe(&whole).bytes +
+                  (fields == DWF_SINGLE ? dwf_hop_bytes(&whole) : 0);
     return DWF_OK;
 }

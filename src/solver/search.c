@@ -84,8 +84,7 @@ dwf_status dwf_search_step(dwf_search *search, dwf_riders *riders, dwf_step_requ
         dwf_cg_start_smoothing(cg);
     DWF_TRY(dwf_cg_step(cg, request.stop));
     dwf_riders_follow(riders, cg, request.unit);
-    const bool is_full = riders->count > 0 && cg->backlog.count == cg->backlog.capacity;
-    return is_full ? dwf_backlog_clear(&cg->backlog) : DWF_OK;
+    return cg->backlog.count == DWF_LONGEST_BACKLOG ? dwf_backlog_clear(&cg->backlog) : DWF_OK;
 }
 
 double dwf_search_residual(const dwf_search *search, bool smoothed)

@@ -114,10 +114,13 @@ static dwf_status pose(dwf_problem *problem, adapter adapters[2], const dwf_user
     DWF_TRY(dwf_check_reserved(op->reserved, "dwf_user_operator"));
     const bool is_schur = may_precondition && op->apply_block && b->parity == DWF_WHOLE;
     const bool is_hermitian = op->positive || op->hermitian;
-    adapters[0] = adapters[1] = (adapter){
-        .linear = {prepare, release, NULL, apply, op->has_single ? DWF_SINGLE : DWF_DOUBLE},
-        .user = op,
-        .is_schur = is_schur};
+    adapters[0] = adapters[1] =
+        (adapter){.linear = {.prepare = prepare,
+                             .release = release,
+                             .apply = apply,
+                             .least_precision = op->has_single ? DWF_SINGLE : DWF_DOUBLE},
+                  .user = op,
+                  .is_schur = is_schur};
     *problem = (dwf_problem){.b = b,
                              .equation = op->positive ? DWF_EQUATION_POSITIVE : unless_positive,
                              .parity = is_schur ? DWF_ODD : b->parity,

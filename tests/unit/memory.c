@@ -53,18 +53,19 @@ void watched_free(void *memory)
     real_free(memory);
 }
 
-static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_params params)
+static void check_estimate_on(const int dims[4], int ls, dwf_system kind, dwf_precision fields,
+                              dwf_solve_params params)
 {
     const dwf_solve_precision mode = params.precision;
-    enum { SHIFTS = 8, LS = 15 };
-    const int dims[] = {4, 4, 4, 8}, entries[] = {[DWF_SYSTEM_M] = SYSTEM_M,
-                                                  [DWF_SYSTEM_SCHUR] = SYSTEM_SCHUR,
-                                                  [DWF_SYSTEM_NORMAL] = SYSTEM_NORMAL,
-                                                  [DWF_SYSTEM_PHYSICAL] = SYSTEM_PHYSICAL,
-                                                  [DWF_SYSTEM_SHIFTED] = SYSTEM_SHIFTED};
-    const ref_operator problem = make_problem(dims, dwf_mobius(LS, 1, 0.9, 1.5, 0.5));
+    enum { SHIFTS = 8 };
+    const int entries[] = {[DWF_SYSTEM_M] = SYSTEM_M,
+                           [DWF_SYSTEM_SCHUR] = SYSTEM_SCHUR,
+                           [DWF_SYSTEM_NORMAL] = SYSTEM_NORMAL,
+                           [DWF_SYSTEM_PHYSICAL] = SYSTEM_PHYSICAL,
+                           [DWF_SYSTEM_SHIFTED] = SYSTEM_SHIFTED};
+    const ref_operator problem = make_problem(dims, dwf_mobius(ls, 1, 0.9, 1.5, 0.5));
     const rig *r = make_rig(&problem, (dwf_lattice_params){.comm = test_comm(), .threads = 1});
-    solve_call call = prepare_solve(r, &systems[entries[kind]], ref_fermion(dims, LS, 2), fields);
+    solve_call call = prepare_solve(r, &systems[entries[kind]], ref_fermion(dims, ls, 2), fields);
     if (kind == DWF_SYSTEM_PHYSICAL)
         call.x = NULL;
     dwf_shift shifts[SHIFTS];
@@ -92,12 +93,25 @@ static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_para
     pool_release(0);
 }
 
+static void check_estimate(dwf_system kind, dwf_precision fields, dwf_solve_params params)
+{
+    check_estimate_on((int[]){4, 4, 4, 8}, 15, kind, fields, params);
+}
+
 DEFINE_TEST(a_solves_memory_is_known_beforehand)
 {
     for (dwf_system kind = DWF_SYSTEM_M; kind <= DWF_SYSTEM_SHIFTED; kind++)
         for (dwf_precision fields = DWF_DOUBLE; fields <= DWF_SINGLE; fields++)
             for (dwf_solve_precision mode = DWF_SOLVE_MIXED; mode <= DWF_SOLVE_SINGLE; mode++)
                 check_estimate(kind, fields, (dwf_solve_params){.precision = mode});
+}
+
+DEFINE_TEST(so_is_that_of_one_whose_links_outweigh_its_fields)
+{
+    for (dwf_precision fields = DWF_DOUBLE; fields <= DWF_SINGLE; fields++)
+        for (dwf_solve_precision mode = DWF_SOLVE_MIXED; mode <= DWF_SOLVE_SINGLE; mode++)
+            check_estimate_on((int[]){4, 8, 8, 16}, 2, DWF_SYSTEM_PHYSICAL, fields,
+                              (dwf_solve_params){.precision = mode});
 }
 
 DEFINE_TEST(so_is_that_of_any_method)
@@ -262,7 +276,9 @@ DEFINE_TEST(handles_can_be_destroyed_in_any_order)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        TEST(a_solves_memory_is_known_beforehand), TEST(so_is_that_of_any_method),
+        TEST(a_solves_memory_is_known_beforehand),
+        TEST(so_is_that_of_one_whose_links_outweigh_its_fields),
+        TEST(so_is_that_of_any_method),
         TEST(nothing_is_allocated_inside_an_iteration),
         TEST(any_allocation_may_fail_on_one_rank_and_nothing_is_lost),
         TEST(handles_can_be_destroyed_in_any_order)};

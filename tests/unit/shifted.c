@@ -53,6 +53,19 @@ DEFINE_TEST(unsorted_and_repeated_shifts_meet_their_own_tolerances)
     for_all_shifted(check_tolerances);
 }
 
+/* The repeat is finished alone, in the room that was made for both. */
+static void check_zeros(const solve_call *call, dwf_solve_params params)
+{
+    dwf_shift shifts[] = {{0, 1e-12, NULL}, {0, 1e-12, NULL}};
+    const dwf_solve_stats *stats = solve_shifts(call, shifts, COUNT(shifts), params);
+    assert_that(!stats[0].status && !stats[1].status);
+}
+
+DEFINE_TEST(a_shift_of_zero_may_be_repeated)
+{
+    for_all_shifted(check_zeros);
+}
+
 static void check_failures(const solve_call *call, dwf_solve_params params)
 {
     dwf_shift shifts[] = {{1e5, 0, NULL}, {0.1, 1e-20, NULL}, {1e-3, 0, NULL}};
@@ -116,6 +129,7 @@ DEFINE_TEST(shifts_share_their_hops)
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {TEST(unsorted_and_repeated_shifts_meet_their_own_tolerances),
+                                       TEST(a_shift_of_zero_may_be_repeated),
                                        TEST(a_shift_that_fails_is_reported_and_spares_the_others),
                                        TEST(the_most_shifts_are_solved_and_more_are_refused),
                                        TEST(shifts_share_their_hops)};
