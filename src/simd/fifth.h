@@ -177,8 +177,9 @@ INLINE void fifth_sites(stretch at, int64_t sites, int groups)
             recur_in_rows(z, squares, at, pairs_end, true, true);
         if (at.combines && at.task->values)
             at.task->values[site] = vec_total(vec_add(vec_add(squares[0], squares[1]), squares[2]));
-        UNROLLED_FOR (k, 1 + at.combines * (DWF_MOST_FIFTH_TERMS - 1))
-            at.in[k] = next_site(at.in[k], groups);
+        UNROLLED_FOR (k, DWF_MOST_FIFTH_TERMS)
+            if (k == 0 || at.combines)
+                at.in[k] = next_site(at.in[k], groups);
         at.out = (real *)next_site(at.out, groups);
         UNROLLED_FOR (chirality, 2)
             at.tables[chirality] = (const vec *)opaque((const char *)at.tables[chirality]);
@@ -196,7 +197,7 @@ INLINE void fifth_with(const dwf_task *task, int64_t first, int64_t sites, bool 
                   .upper_ascends = upper_ascends,
                   .is_complex = is_complex,
                   .combines = combines};
-    UNROLLED_FOR (k, 1 + combines * (DWF_MOST_FIFTH_TERMS - 1)) {
+    UNROLLED_FOR (k, DWF_MOST_FIFTH_TERMS) {
         at.in[k] = site_of(&task->in[k < task->count ? k : 0], first);
         at.factors[k] = (real)task->factors[k];
     }
@@ -210,10 +211,23 @@ INLINE void fifth_with(const dwf_task *task, int64_t first, int64_t sites, bool 
     }
 }
 
+INLINE void fifth_by_table(const dwf_task *task, int64_t first, int64_t sites, bool combines)
+{
+    const dwf_fifth_table *table = task->table;
+    if (table->is_complex && table->upper_ascends)
+        fifth_with(task, first, sites, true, true, combines);
+    else if (table->is_complex)
+        fifth_with(task, first, sites, false, true, combines);
+    else if (table->upper_ascends)
+        fifth_with(task, first, sites, true, false, combines);
+    else
+        fifth_with(task, first, sites, false, false, combines);
+}
+
 static void fifth(const dwf_task *task, int64_t first, int64_t sites)
 {
-    const bool combines = task->count > 1 || task->factors[0] != 1 || task->values;
-    UNROLLED_FOR (kind, 8)
-        if (kind == 4 * combines + 2 * task->table->is_complex + task->table->upper_ascends)
-            fifth_with(task, first, sites, kind & 1, kind & 2, kind & 4);
+    if (task->count > 1 || task->factors[0] != 1 || task->values)
+        fifth_by_table(task, first, sites, true);
+    else
+        fifth_by_table(task, first, sites, false);
 }

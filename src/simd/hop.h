@@ -252,9 +252,15 @@ INLINE void hop_sites(const dwf_task *task, int64_t first, int64_t sites, bool h
 
 INLINE void hop_from(const dwf_task *task, int64_t first, int64_t sites, bool fixed)
 {
-    UNROLLED_FOR (kind, 4)
-        if (kind == 2 * (task->plan->halo != NULL) + task->plan->links.passes)
-            hop_sites(task, first, sites, kind & 2, kind & 1, fixed);
+    const dwf_hop_plan *plan = task->plan;
+    if (plan->halo && plan->links.passes)
+        hop_sites(task, first, sites, true, true, fixed);
+    else if (plan->halo)
+        hop_sites(task, first, sites, true, false, fixed);
+    else if (plan->links.passes)
+        hop_sites(task, first, sites, false, true, fixed);
+    else
+        hop_sites(task, first, sites, false, false, fixed);
 }
 
 static void hop(const dwf_task *task, int64_t first, int64_t sites)
