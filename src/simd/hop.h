@@ -95,7 +95,7 @@ INLINE int64_t neighbour_of(chunk at, int leg)
 /* A chunk's way through its legs. */
 typedef struct progress {
     const char *ahead[DWF_USUAL_READS], *from;
-    half_spinor h[DWF_LEGS];
+    half_spinor h[2]; /* of even legs, and of odd ones */
     cvec upper[3], lower[3];
 } progress;
 
@@ -104,9 +104,9 @@ INLINE void find_colour(progress *self, chunk at, int leg, int c)
     if (c == 0)
         self->from = chunk_of(at, neighbour_of(at, leg));
     if (is_ghost(at, neighbour_of(at, leg)))
-        load_colour(&self->h[leg], c, self->from, at.form);
+        load_colour(&self->h[leg % 2], c, self->from, at.form);
     else
-        project_colour(&self->h[leg], c, self->from, leg, at.form);
+        project_colour(&self->h[leg % 2], c, self->from, leg, at.form);
 }
 
 /* Of a 16-bit neighbour. */
@@ -138,7 +138,7 @@ INLINE void take_rows(progress *self, chunk at, real link_scale, int leg, int fi
     UNROLLED_FOR (c, 3) {
         if (!is_unit)
             multiply_column(&w, at.links[leg % 2] + leg * link_bytes(at.form), first, c,
-                            &self->h[leg], at.form);
+                            &self->h[leg % 2], at.form);
         if (FINDS_EARLY && leg + 1 < DWF_LEGS)
             find_colour(self, at, leg + 1, c);
         if (c < ROWS_AT_ONCE)
@@ -150,7 +150,7 @@ INLINE void take_rows(progress *self, chunk at, real link_scale, int leg, int fi
     UNROLLED_FOR (i, ROWS_AT_ONCE) {
         const int row = first + i;
         add_leg(&self->upper[row], &self->lower[row],
-                is_unit ? colour_as_reals(&self->h[leg], row, at.form)
+                is_unit ? colour_as_reals(&self->h[leg % 2], row, at.form)
                         : product_row(&w, row, at.form),
                 at.form.fixed || is_unit ? &scale : NULL, leg, at.form.packed);
     }
@@ -163,11 +163,14 @@ INLINE void take_leg(progress *self, chunk at, real link_scale, int leg, bool is
             find_colour(self, at, leg, c);
     UNROLLED_FOR (batch, 3 / ROWS_AT_ONCE)
         take_rows(self, at, link_scale, leg, batch * ROWS_AT_ONCE, is_unit);
+    /* Keeps the compiler from mixing legs: it would spill, and on Arm take minutes. */
+    if (!FINDS_EARLY)
+        __asm__ volatile("" ::: "memory");
 }
 
 INLINE void hop_chunk(real *out, chunk at, real link_scale)
 {
-    progress self = {0};
+    progress self;
     const chunk lagging = behind(at);
     UNROLLED_FOR (k, DWF_USUAL_READS)
         self.ahead[k] = chunk_of(lagging, lagging.forecast->reads[k]);
